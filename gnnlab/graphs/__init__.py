@@ -1,0 +1,1 @@
+"""Graphs: the type, the catalogue, generators, splits, layouts and file readers."""

@@ -1,0 +1,62 @@
+"""The graphs that have a name: bundled, generated or downloaded."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any
+
+from gnnlab.errors import InputError
+from gnnlab.graphs import generators
+from gnnlab.graphs.bundle import load_bundle
+from gnnlab.graphs.graph import Graph
+from gnnlab.settings import FIELDS, Settings, unknown
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    make: Callable[..., Graph]
+    controls: tuple[str, ...] = ()  # the settings that `make` takes
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from Settings'
+
+
+CATALOGUE = {
+    "cora": Entry("Cora", partial(load_bundle, "cora")),
+    "citeseer": Entry("Citeseer", partial(load_bundle, "citeseer")),
+    "pubmed": Entry("Pubmed", partial(load_bundle, "pubmed")),
+    "karate": Entry("Karate club", generators.karate),
+    "sbm": Entry("Block model", generators.block_model, ("homophily", "size")),
+    "barbell": Entry("Barbell", generators.barbell, ("bridge", "size"), {"size": 40}),
+    "core-tree": Entry("Core and trees", generators.core_tree, ("size",), {"size": 300}),
+    "grid": Entry("Grid", generators.grid, ("size",), {"size": 256}),
+}
+
+
+def catalogue_name(name: object) -> str:
+    """`name` as the catalogue spells it."""
+    spelled = str(name).strip().lower()
+    if spelled not in CATALOGUE:
+        raise InputError(unknown("graph", spelled, list(CATALOGUE)))
+    return spelled
+
+
+def origin_of(settings: Settings) -> dict[str, Any]:
+    """The graph's name and the values of its controls; other graphs' controls are left out."""
+    name = catalogue_name(settings.graph)
+    entry = CATALOGUE[name]
+    values = {**entry.defaults, **settings.given()}
+    return {"graph": name} | {c: values.get(c, FIELDS[c].default) for c in entry.controls}
+
+
+def named_graph(settings: Settings) -> Graph:
+    return _make(**origin_of(settings))
+
+
+def graph_title(graph: Graph) -> str:
+    return CATALOGUE[graph.name].title if graph.name in CATALOGUE else graph.name
+
+
+@lru_cache(maxsize=12)
+def _make(graph: str, **controls: Any) -> Graph:
+    made = CATALOGUE[graph].make(**controls)
+    return replace(made, name=graph, origin={"graph": graph, **controls})

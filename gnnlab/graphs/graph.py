@@ -1,0 +1,165 @@
+"""The one graph type: simple, undirected, with features, labels and a split."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Array | sp.csr_array
+
+UNLABELLED = -1
+MOST_DRAWN = 3_500
+
+
+class Split(NamedTuple):
+    """Positions of the training, validation and test nodes."""
+
+    train: Array
+    val: Array
+    test: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """A graph with one row of features and one class (or UNLABELLED) per node."""
+
+    name: str
+    edges: Array  # (m, 2), each edge once, the lower position first
+    features: Matrix  # as in the source, so perhaps with no columns; training scales them
+    labels: Array
+    class_names: tuple[str, ...]
+    node_names: Array  # the ids, as typed
+    split: Split
+    display_names: Array | None = None
+    credit: str = ""
+    notes: tuple[str, ...] = ()  # what was changed or assumed in reading it
+    origin: Mapping[str, Any] = field(default_factory=dict)  # the settings that load it again
+    positions: Array | None = None  # a ready-made drawing
+    private: bool = False  # an upload: nothing made from it may be written to disk
+
+    def __repr__(self) -> str:
+        return (
+            f"Graph({self.name!r}, nodes={self.num_nodes}, edges={self.num_edges}, "
+            f"features={self.num_features}, classes={self.num_classes})"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Workers rebuild the derived arrays faster than a pipe carries them.
+        return {f.name: getattr(self, f.name) for f in fields(self)} | {"digest": self.digest}
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def num_edges(self) -> int:
+        return len(self.edges)
+
+    @property
+    def num_features(self) -> int:
+        return int(self.features.shape[1])
+
+    @property
+    def num_classes(self) -> int:
+        return len(self.class_names)
+
+    @property
+    def num_components(self) -> int:
+        return int(self.components.max()) + 1
+
+    @property
+    def size_in_bytes(self) -> int:
+        """Roughly, with its derived matrices."""
+        return int(8 * self.features.size + 60 * self.num_edges + 100 * self.num_nodes)
+
+    @cached_property
+    def adjacency(self) -> sp.csr_array:
+        """A: symmetric, zero or one, with an empty diagonal."""
+        return adjacency_of(self.edges, self.num_nodes)
+
+    @cached_property
+    def a_hat(self) -> sp.csr_array:
+        """Â = D̃^(-1/2) (A + I) D̃^(-1/2)."""
+        return normalised(with_self_loops(self.adjacency))
+
+    @cached_property
+    def degrees(self) -> Array:
+        return np.diff(self.adjacency.indptr)
+
+    @cached_property
+    def components(self) -> Array:
+        """The number of each node's connected component."""
+        return connected_components(self.adjacency, directed=False)[1]
+
+    @cached_property
+    def homophily(self) -> float:
+        """Among edges with two labelled ends, the share that stay within a class."""
+        ends = self.labels[self.edges]
+        ends = ends[(ends != UNLABELLED).all(axis=1)]
+        return float(np.mean(ends[:, 0] == ends[:, 1])) if len(ends) else float("nan")
+
+    @cached_property
+    def drawn(self) -> Array:
+        """The nodes that pictures show: all of them, or a fixed random sample of a large graph."""
+        return np.sort(np.random.default_rng(0).permutation(self.num_nodes)[:MOST_DRAWN])
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything that a result can depend on."""
+        x = self.features
+        stored = (x,) if isinstance(x, np.ndarray) else (x.indptr, x.indices, x.data)
+        digest = hashlib.sha256(repr((x.shape, self.class_names, self.private)).encode())
+        for array in (self.edges, self.labels, self.node_names, *self.split, *stored):
+            digest.update(repr(array.shape).encode())
+            digest.update(
+                repr(array.tolist()).encode() if array.dtype == object else array.tobytes()
+            )
+        return digest.hexdigest()
+
+    def majority_share(self, nodes: Array) -> float:
+        """The accuracy on `nodes` of always naming the graph's largest class."""
+        largest = np.bincount(self.labels[self.labels != UNLABELLED]).argmax()
+        return float(np.mean(self.labels[nodes] == largest))
+
+
+def simple_edges(pairs: Array, num_nodes: int) -> Array:
+    """Pairs of positions as sorted undirected edges, without repeats or self-loops."""
+    pairs = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
+    low, high = np.minimum(*pairs.T), np.maximum(*pairs.T)
+    codes = np.sort((low * num_nodes + high)[low != high])
+    codes = codes[np.diff(codes, prepend=-1) > 0]
+    return np.column_stack(np.divmod(codes, num_nodes)).astype(np.int32)
+
+
+def adjacency_of(edges: Array, num_nodes: int) -> sp.csr_array:
+    ends = np.concatenate([edges, edges[:, ::-1]])
+    return sp.csr_array((np.ones(len(ends)), (ends[:, 0], ends[:, 1])), shape=(num_nodes,) * 2)
+
+
+def with_self_loops(adjacency: sp.csr_array) -> sp.csr_array:
+    return adjacency + sp.eye_array(adjacency.shape[0], format="csr")
+
+
+def normalised(adjacency: sp.csr_array, random_walk: bool = False) -> sp.csr_array:
+    """D^(-1/2) A D^(-1/2), or D^(-1) A, whose rows sum to one."""
+    counts = np.diff(adjacency.indptr)
+    degrees = np.maximum(counts, 1).astype(np.float64)
+    own = np.repeat(degrees, counts)
+    values = 1 / (own if random_walk else np.sqrt(own * degrees[adjacency.indices]))
+    return sp.csr_array((values, adjacency.indices, adjacency.indptr), shape=adjacency.shape)
+
+
+def no_features(num_nodes: int) -> sp.csr_array:
+    return sp.csr_array((num_nodes, 0), dtype=np.float32)
+
+
+def numbered(count: int) -> Array:
+    """The names "0", "1", … for things that have no others."""
+    return np.arange(count).astype(str).astype(object)

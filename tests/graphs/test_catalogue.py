@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gnnlab
+from gnnlab.graphs.features import scaled
+from gnnlab.graphs.splits import draw_split
+from tests.helpers import dense_a_hat, graphs
+
+
+@pytest.mark.parametrize(
+    ("name", "counts", "split"),
+    [
+        ("cora", (2708, 5278, 1433, 7, 78), (140, 500, 1000)),
+        ("citeseer", (3327, 4552, 3703, 6, 438), (120, 500, 1000)),
+        ("pubmed", (19717, 44324, 500, 3, 1), (60, 500, 1000)),
+        ("karate", (34, 78, 0, 2, 1), (8, 8, 18)),
+    ],
+)
+def test_published_counts(name, counts, split):
+    g = gnnlab.load_graph(name)
+    assert (g.num_nodes, g.num_edges, g.num_features, g.num_classes, g.num_components) == counts
+    assert tuple(map(len, g.split)) == split
+    assert g.adjacency.max() == 1
+    assert g.credit
+
+
+def test_citeseer_has_fifteen_unlabelled_nodes_in_no_split():
+    graph = gnnlab.load_graph("citeseer")
+    assert (graph.labels < 0).sum() == 15
+    assert (graph.labels[np.concatenate(graph.split)] >= 0).all()
+
+
+def test_validation_nodes_have_the_graphs_own_class_shares(cora):
+    assert np.bincount(cora.labels[cora.split.train]).tolist() == [20] * 7
+    assert cora.majority_share(cora.split.val) == pytest.approx(0.31, abs=0.05)
+
+
+@pytest.mark.parametrize("homophily", [0, 0.25, 0.8, 1])
+def test_the_block_model_has_the_homophily_asked_for(homophily):
+    assert gnnlab.load_graph("sbm", homophily=homophily).homophily == pytest.approx(
+        homophily, abs=0.03
+    )
+
+
+@given(st.lists(st.integers(-1, 4), min_size=3, max_size=60))
+def test_splits_are_disjoint_labelled_and_not_empty(labels):
+    labels = np.array(labels)
+    split = draw_split(labels)
+    nodes = np.concatenate(split)
+    assert len(set(nodes)) == len(nodes) == (labels >= 0).sum()
+    assert (labels[nodes] >= 0).all()
+    assert all(map(len, split)) or (labels >= 0).sum() < 3
+
+
+@given(graphs())
+def test_a_hat_is_the_dense_formula(graph):
+    np.testing.assert_allclose(graph.a_hat.toarray(), dense_a_hat(graph))
+
+
+def test_words_get_unit_rows_and_measurements_unit_variance(cora):
+    np.testing.assert_allclose(scaled(cora.features).sum(axis=1), 1, rtol=1e-5)
+    measurements = np.random.default_rng(0).normal([1e6, -3], [1e4, 1e-3], size=(50, 2))
+    np.testing.assert_allclose(scaled(measurements).std(axis=0), 1, rtol=1e-4)
+
+
+def test_an_unknown_name_gets_a_suggestion():
+    with pytest.raises(gnnlab.InputError, match="Did you mean 'cora'"):
+        gnnlab.load_graph("corra")

@@ -1,0 +1,24 @@
+import pytest
+
+from gnnlab import InputError, Settings
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"depth": 0}, "depth must be a whole number from 1 to 64, not '0'"),
+        ({"depth": "2.5"}, "depth must be a whole number"),
+        ({"alpha": "nan"}, "alpha must be a number from 0 to 1"),
+        ({"lr": 0}, "lr must be a number above 0"),
+        ({"recipe": "fast"}, "recipe must be one of classroom, paper"),
+        ({"dept": 3}, "Did you mean 'depth'"),
+    ],
+)
+def test_a_bad_value_is_named_with_what_would_do(values, message):
+    with pytest.raises(InputError, match=message):
+        Settings.of(**values)
+
+
+def test_text_and_any_letter_case_are_understood():
+    given = Settings.of(model=" GCNII", depth="8", beta_decay="false", alpha=None).given()
+    assert given == {"model": "gcnii", "depth": 8, "beta_decay": False}
