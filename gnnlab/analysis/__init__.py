@@ -1,0 +1,1 @@
+"""Measures, spectra, influence, projections and diagnosis: pure functions of arrays."""

@@ -1,0 +1,105 @@
+"""Two pictures of the same embeddings: t-SNE, which ignores scale, and one that keeps it."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from gnnlab.analysis.rows import as_matrix, rescaled, unit_rows
+from gnnlab.graphs.features import dense
+from gnnlab.graphs.graph import Array, Matrix
+
+PERPLEXITY = 15
+TSNE_WIDTH = 64  # wider input is first reduced by PCA
+FEWEST_FOR_TSNE = 5
+EXACT_NEIGHBOURS_UP_TO = 20_000
+BARNES_HUT_UP_TO = 10_000
+ROUNDING_ULPS = 4
+
+
+def tsne(x: Any, start: Array | None = None) -> Array:
+    """An (n, 2) t-SNE of any finite x. Equal rows land on one point; if all are, that is (0, 0).
+
+    With `start`, an earlier picture of the same nodes, it continues from there.
+    """
+    x = as_matrix(x)
+    rounding = ROUNDING_ULPS * np.finfo(x.dtype).eps
+    x, _ = rescaled(x)
+    if (dense(x.max(axis=0)) - dense(x.min(axis=0))).max() <= rounding:
+        return np.zeros((x.shape[0], 2))
+    points = principal_components(x, TSNE_WIDTH)
+    points = np.round(points / np.abs(points).max(), 7).astype(np.float32) + 0.0
+    as_bytes = np.ascontiguousarray(points).view(f"V{points.shape[1] * 4}").ravel()
+    _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+    if len(first) < FEWEST_FOR_TSNE:
+        return points[:, :2].astype(np.float64)
+    continues = start is not None and bool(np.ptp(start[first]))
+    return _embed(points[first], start[first] if continues and start is not None else None)[inverse]
+
+
+def true_scale(x: Matrix, like: Array | None = None) -> Array:
+    """The two main axes of the unit-length rows, in [-1, 1] and never rescaled.
+
+    The cloud shrinks as the rows become parallel. It is turned to resemble `like`.
+    """
+    points = principal_components(unit_rows(x), 2)
+    if like is not None:
+        points = aligned(points, like)
+    overhang = np.maximum(points.max(axis=0) - 1, 0) + np.minimum(points.min(axis=0) + 1, 0)
+    return (points - overhang).astype(np.float32)
+
+
+def aligned(points: Array, like: Array) -> Array:
+    """`points` rotated or mirrored, but not scaled, to lie closest to `like`."""
+    left, _, right = np.linalg.svd(points.T @ (like - like.mean(axis=0)))
+    return points @ (left @ right)
+
+
+def principal_components(x: Matrix, count: int) -> Array:
+    """Centred scores on the first `count` principal axes, padded to at least two columns."""
+    if x.shape[1] > 256:
+        scores = _randomised_scores(x, count)
+    else:
+        centred = dense(x) - dense(x).mean(axis=0)
+        scores = centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+    scores = scores * np.where((scores**3).sum(axis=0) < 0, -1, 1)
+    return np.pad(scores, ((0, 0), (0, max(2 - scores.shape[1], 0))))
+
+
+def _randomised_scores(x: Matrix, count: int) -> Array:
+    """Subspace iteration (Halko et al. 2011), centring on the fly so that x may stay sparse."""
+    mean = np.asarray(x.mean(axis=0)).ravel()
+    if not sp.issparse(x):
+        x, mean = x - mean, np.zeros_like(mean)
+    axes = np.random.default_rng(0).standard_normal((x.shape[1], count + 8))
+    for _ in range(4):
+        axes = np.linalg.qr(x.T @ (x @ axes - mean @ axes))[0]
+    scores = x @ axes - mean @ axes
+    return scores @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :count]
+
+
+def _embed(points: Array, start: Array | None) -> Array:
+    from openTSNE import TSNEEmbedding
+    from openTSNE.affinity import PerplexityBasedNN
+
+    size = len(points)
+    affinities = PerplexityBasedNN(
+        points,
+        perplexity=min(PERPLEXITY, (size - 1) / 3),
+        method="exact" if size <= EXACT_NEIGHBOURS_UP_TO else "annoy",
+        random_state=0,
+    )
+    first = points[:, :2] / points[:, 0].std() * 1e-2 if start is None else start
+    # Points on a line would never leave it, and coinciding ones stall the tree.
+    jitter = np.random.default_rng(0).normal(scale=1e-3 * first.std(), size=first.shape)
+    embedding = TSNEEmbedding(
+        first + jitter,
+        affinities,
+        negative_gradient_method="bh" if size <= BARNES_HUT_UP_TO else "fft",
+        theta=1.0,
+        random_state=0,
+    )
+    if start is None:
+        embedding.optimize(25, exaggeration=12, inplace=True)
+    embedding.optimize(85 if start is None else 30, inplace=True)
+    return np.array(embedding)

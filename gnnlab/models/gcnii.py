@@ -1,0 +1,77 @@
+"""GCNII: an initial residual and an identity mapping."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from gnnlab.models.adjacency import Adjacency
+from gnnlab.models.base import Model
+from gnnlab.models.operators import Features, Linear, dense, uniform
+from gnnlab.models.recipe import Stopping, recipes
+from gnnlab.settings import Settings
+
+LAYER_DECAY = 0.01
+
+
+def betas(settings: Settings) -> list[float]:
+    """β_l = ln(λ/l + 1), with λ chosen so that β_1 is the setting; or constant."""
+    if not settings.beta_decay:
+        return [settings.beta] * settings.depth
+    strength = math.expm1(settings.beta)
+    return [math.log1p(strength / layer) for layer in range(1, settings.depth + 1)]
+
+
+def _paper(
+    depth: int, hidden: int, lamda: float, dropout: float, decay: float
+) -> dict[str, object]:
+    values = {"depth": depth, "hidden": hidden, "beta": math.log1p(lamda), "dropout": dropout}
+    return values | {"extras": {"layer_decay": decay}}
+
+
+class GCNII(Model):
+    name = "gcnii"
+    family = "Propagation"
+    idea = "Every layer mixes layer 0 back in (α) and keeps its weights close to the identity (β)."
+    paper = "Chen et al. 2020, Simple and Deep Graph Convolutional Networks"
+    equation = (
+        r"H^{(l)} = \mathrm{ReLU}\Big(\big(<1-alpha>\,\hat A H^{(l-1)} + <alpha>\,H^{(0)}\big)"
+        r"\big((1-\beta_l) I + \beta_l W_l\big)\Big)"
+    )
+    uses = ("alpha", "beta")
+    reads = "a_hat"
+    classroom = {"depth": 32}
+    published = recipes(
+        Stopping(keep="loss", patience=100),
+        {"lr": 0.01, "epochs": 1_500},
+        cora=_paper(depth=64, hidden=64, lamda=0.5, dropout=0.6, decay=0.01),
+        citeseer=_paper(depth=32, hidden=256, lamda=0.6, dropout=0.7, decay=0.01),
+        pubmed=_paper(depth=16, hidden=256, lamda=0.4, dropout=0.5, decay=5e-4),
+        texas=_paper(depth=32, hidden=64, lamda=1.5, dropout=0.5, decay=1e-4)
+        | {"alpha": 0.5, "weight_decay": 1e-4},
+        wisconsin=_paper(depth=16, hidden=64, lamda=1.0, dropout=0.5, decay=5e-4) | {"alpha": 0.5},
+    )
+    inputs_per_layer = 1
+
+    def build(self, features: int, hidden: int, classes: int) -> None:
+        self.input = Linear(features, hidden)
+        self.weights = nn.ParameterList(
+            uniform(self.inputs_per_layer * hidden, hidden, bound=hidden**-0.5)
+            for _ in range(self.depth)
+        )
+        self.output = Linear(hidden, classes)
+        self.identity, self.betas = torch.eye(hidden), betas(self.settings)
+
+    def forward(self, x: Features, adj: Adjacency) -> Tensor:
+        h = self.keep(self.input(self.drop(x)).relu_())
+        residual = self.alpha * h
+        for weight, beta in zip(self.weights, self.betas, strict=True):
+            s = adj.propagate(self.drop(h), 1 - self.alpha, plus=residual)  # (1−α) Â H + α H⁰
+            mapping = torch.lerp(self.identity, weight, beta)  # (1−β) I + β W
+            h = self.keep(dense(s, mapping).relu_())
+        return self.classify(h)
+
+    def weight_decay(self, parameter: str) -> float:
+        if parameter.startswith("weights."):
+            return self.extras.get("layer_decay", LAYER_DECAY)
+        return self.settings.weight_decay

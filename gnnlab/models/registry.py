@@ -1,0 +1,38 @@
+"""Find models by name. Every file in this folder is imported, so adding a model touches one."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+import gnnlab.models
+from gnnlab.errors import InputError
+from gnnlab.models.base import DEFINED, Model
+from gnnlab.settings import unknown
+
+HEADLINE = ("gcn", "jknet", "appnp", "gcnii")
+FAMILIES = ("Control", "Jumping", "Propagation", "Aggregation", "Gated")
+
+
+def models() -> dict[str, type[Model]]:
+    """All models: the headline four, then the rest by family."""
+    _import_all()
+
+    def place(name: str) -> int:
+        order = (*HEADLINE, *FAMILIES)
+        key = name if name in HEADLINE else DEFINED[name].family
+        return order.index(key) if key in order else len(order)
+
+    return {name: DEFINED[name] for name in sorted(DEFINED, key=place)}
+
+
+def model_class(name: str) -> type[Model]:
+    _import_all()
+    if name not in DEFINED:
+        raise InputError(unknown("model", name, list(models())))
+    return DEFINED[name]
+
+
+@cache
+def _import_all() -> None:
+    for module in pkgutil.iter_modules(gnnlab.models.__path__):
+        importlib.import_module(f"gnnlab.models.{module.name}")

@@ -1,0 +1,1 @@
+"""Training: recipes, the loop, objectives and samplers."""

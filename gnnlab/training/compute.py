@@ -1,0 +1,47 @@
+"""The conditions under which a run's arithmetic is fast, and the same every time."""
+
+import ctypes
+import platform
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import torch
+from threadpoolctl import ThreadpoolController
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_lock = threading.RLock()
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """One thread, with denormals flushed and the random state to ourselves; all restored after.
+
+    Sums depend on how threads share them, and one worker per core is the better use anyway.
+    """
+    with _lock, _thread_pools().limit(limits=1, user_api="blas"):
+        threads, random_state = torch.get_num_threads(), torch.get_rng_state()
+        flushing = torch.tensor(1e-40).mul(1).item() == 0
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)
+        try:
+            yield
+        finally:
+            torch.set_flush_denormal(flushing)
+            torch.set_num_threads(threads)
+            torch.set_rng_state(random_state)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    _keep_freed_memory()
+    return ThreadpoolController()
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning activations to the kernel, to be faulted in again each epoch."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)

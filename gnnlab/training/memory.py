@@ -1,0 +1,35 @@
+"""Refuse a run that would not fit in memory, before any is spent."""
+
+from gnnlab.errors import InputError
+from gnnlab.graphs.graph import Graph
+from gnnlab.training.plan import Plan
+
+_FLOAT = 4
+_COPIES_OF_WEIGHTS = 10  # gradient, Adam's moments, the best so far, and those in transit
+_WORKING_ARRAYS = 16
+
+
+def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
+    per_node, per_edge = plan.model.footprint
+    if plan.settings.pair_norm:
+        per_node += 3
+    nodes, edges = graph.num_nodes, 2 * graph.num_edges + graph.num_nodes
+    layers = depth * (per_node * nodes + per_edge * edges) * hidden
+    working = (_WORKING_ARRAYS * nodes + 2 * per_edge * edges) * max(hidden, graph.num_classes)
+    weights = ((graph.num_features or nodes) + depth * hidden * per_node / 2) * hidden
+    inputs = 4 * graph.features.size + 12 * edges
+    return int(_FLOAT * (layers + working + _COPIES_OF_WEIGHTS * weights + inputs))
+
+
+def check_fits(graph: Graph, plan: Plan, budget: int) -> None:
+    depth, hidden = plan.settings.depth, plan.settings.hidden
+    needed = estimated_bytes(graph, plan, depth, hidden)
+    if needed <= budget:
+        return
+    depths = [d for d in range(1, depth) if estimated_bytes(graph, plan, d, hidden) <= budget]
+    widths = [h for h in range(1, hidden) if estimated_bytes(graph, plan, depth, h) <= budget]
+    options = [f"depth {d}" for d in depths[-1:]] + [f"hidden width {h}" for h in widths[-1:]]
+    raise InputError(
+        f"This run needs about {needed / 1e9:.1f} GB, and a run may take {budget / 1e9:.1f} GB "
+        f"here. It would fit with {' or '.join(options) or 'a smaller graph'}."
+    )
