@@ -1,0 +1,1 @@
+"""Scheduling, worker processes, the result cache, and whatever needs several runs."""

@@ -1,0 +1,77 @@
+"""Finished results on disk, within a size bound. A cache that fails only costs time."""
+
+import contextlib
+import hashlib
+import logging
+import os
+import uuid
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from gnnlab.jobs.codec import decode, encode
+from gnnlab.machine import PACKAGE, cache_folder
+
+MOST_BYTES = 500_000_000
+_LIBRARIES = ("torch", "numpy", "scipy", "scikit-learn", "openTSNE")
+_log = logging.getLogger(__name__)
+
+
+@cache
+def code_digest() -> str:
+    """Changes with gnnlab's source or a numerical library, so no stale result is served."""
+    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
+    for path in sorted(PACKAGE.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def cache_key(*parts: object) -> str:
+    return hashlib.sha256(repr((code_digest(), parts)).encode()).hexdigest()[:32]
+
+
+class Cache:
+    """The least recently used results go first. Several processes may share the folder."""
+
+    def __init__(self, folder: Path | None = None, most_bytes: int = MOST_BYTES) -> None:
+        self.folder, self.most_bytes = folder or cache_folder() / "runs", most_bytes
+
+    def get(self, key: str) -> Any | None:
+        path = self.folder / f"{key}.npz"
+        try:
+            result = decode(path.read_bytes())
+        except Exception:  # absent or damaged in any way: compute it again
+            return None
+        with contextlib.suppress(OSError):
+            os.utime(path)
+        return result
+
+    def put(self, key: str, result: Any) -> bool:
+        """Whether the result is now on disk."""
+        data = encode(result)
+        if len(data) > self.most_bytes // 4:
+            return False
+        partial = self.folder / f"{uuid.uuid4().hex}.partial.npz"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._make_room(len(data))
+            partial.write_bytes(data)
+            partial.replace(self.folder / f"{key}.npz")
+        except OSError as error:
+            _log.info("Could not cache a result: %s", error)
+            with contextlib.suppress(OSError):
+                partial.unlink()
+            return False
+        return True
+
+    def _make_room(self, needed: int) -> None:
+        files = []
+        for path in self.folder.glob("*.npz"):
+            with contextlib.suppress(FileNotFoundError):
+                status = path.stat()
+                files.append((status.st_mtime, status.st_size, path))
+        for _, size, path in sorted(files, reverse=True):
+            needed += size
+            if needed > self.most_bytes:
+                path.unlink(missing_ok=True)
