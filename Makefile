@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CPU_TORCH := https://download.pytorch.org/whl/cpu
+
+.PHONY: run test lint bench browser-tools
+
+run: .venv/.app
+	$(BIN)/streamlit run app.py
+
+test: lint browser-tools
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+bench: .venv/.dev browser-tools
+	$(BIN)/python -m benchmarks $(ONLY)
+
+# On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build where it can be had.
+.venv/.app: requirements.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test "$$(uname)" != Linux || $(BIN)/pip install -q --no-deps --retries 0 --timeout 10 \
+		--index-url $(CPU_TORCH) "$$(grep ^torch== requirements.txt)" 2>/dev/null || true
+	$(BIN)/pip install -q -r requirements.txt -e .
+	touch $@
+
+.venv/.dev: .venv/.app pyproject.toml
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+browser-tools: .venv/.dev
+	sh scripts/install_test_tools.sh $(BIN)/playwright

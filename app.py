@@ -1,0 +1,43 @@
+"""gnnlab's dashboard. Start it with `streamlit run app.py`."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from gnnlab.ui import engine
+from gnnlab.ui.welcome import welcome
+
+# No Material icons here: as a tab's favicon, they are fetched from Google.
+PAGES = {
+    "lab": "Lab",
+}
+
+
+def main() -> None:
+    from gnnlab.ui.shell import run_page
+
+    folder = Path(__file__).parent / "pages"
+    run_page(
+        [
+            st.Page(folder / f"{name}.py", title=title, url_path=name.replace("_", "-"))
+            for name, title in PAGES.items()
+        ]
+    )
+
+
+@asynccontextmanager
+async def with_workers(_: st.App) -> AsyncIterator[None]:
+    engine.scheduler()  # first, so that the workers import torch while the server does
+    import gnnlab.ui.shell  # noqa: F401
+
+    print(welcome(), flush=True)
+    yield
+    engine.stop()
+
+
+app = st.App(main, lifespan=with_workers)
+
+if __name__ == "__main__" and st.runtime.exists():  # a host that runs this as a plain script
+    main()

@@ -1,0 +1,60 @@
+"""The real pages in headless Chromium, which shares the machine's cores with the server."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import pairwise
+
+from playwright.sync_api import Page
+
+from benchmarks.report import duration, table, within
+from tests.servers import Server, chromium, new_page, server, settle
+
+# Notes when each chart was painted, with its first title and caption.
+WATCH = """() => {
+    const react = Plotly.react;
+    window.painted = [];
+    Plotly.react = async (plot, data, layout, config) => {
+        await react(plot, data, layout, config);
+        const title = layout.annotations?.[0]?.text, { name, caption } = layout.meta;
+        painted.push({ at: Date.now() / 1000, name, title, caption });
+    };
+}"""
+
+
+def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
+    page.goto(f"{app.url}/?depth=31")
+    settle(page)
+    page.evaluate(WATCH)
+    moved = time.time()
+    page.get_by_role("slider", name="Depth").press("ArrowRight")
+    settle(page)
+    paints = [p for p in page.evaluate("painted") if p["name"].startswith("run-") and p["caption"]]
+    right = [paint for paint in paints if paint["name"] == "run-1"]
+    yield ["Lab: slider to both first frames", *within(right[0]["at"] - moved, 1)]
+    yield ["Lab: between updates (median)", *within(_median_gap([p["at"] for p in right]), 0.5)]
+    fresh = [new["at"] for old, new in pairwise(right) if new["title"] != old["title"]]
+    yield ["Lab: between t-SNEs (median)", *within(_median_gap(fresh), 2)]
+    yield ["Lab: the default pair, finished", *within(paints[-1]["at"] - moved, 8)]
+    yield ["Lab: server and workers", f"{app.memory() / 1e9:.2f} GB", "1.5 GB"]
+
+
+def _median_gap(times: list[float]) -> float:
+    # Paints less than 0.2 s apart are steps of one glide, not new data.
+    return statistics.median(b - a for a, b in pairwise(times) if b - a > 0.2)
+
+
+def rows() -> Iterator[list[str]]:
+    with tempfile.TemporaryDirectory() as cache, chromium() as browser:
+        page, started = new_page(browser), time.time()
+        with server(cache) as app:
+            yield ["Server start", duration(time.time() - started), ""]
+            page.goto(app.url)
+            page.locator(".caption", has_text="ollapsed").first.wait_for()
+            yield ["Server start to the first picture", duration(time.time() - started), ""]
+            yield from lab_rows(app, page)
+
+
+def main() -> None:
+    table("Pages", ["What", "Measured", "Target"], rows())

@@ -1,0 +1,3 @@
+from gnnlab.cli import main
+
+main()

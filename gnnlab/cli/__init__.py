@@ -1,0 +1,37 @@
+"""The `gnnlab` command. Heavy imports wait inside each subcommand, so that --help is instant."""
+
+import sys
+
+import click
+
+from gnnlab import __version__
+from gnnlab.cli.app import app
+from gnnlab.cli.train import train
+from gnnlab.errors import InputError
+
+
+@click.group(commands=[app, train], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def gnnlab() -> None:
+    """See why deep graph neural networks over-smooth, and what fixes them."""
+
+
+def main() -> None:
+    """Every failure is one line on stderr and a non-zero exit."""
+    try:
+        sys.exit(gnnlab.main(prog_name="gnnlab", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("Interrupted.", 130)
+    except (InputError, OSError) as error:
+        _fail(str(error), 1)
+    except Exception as error:  # a user's own model can raise anything
+        _fail(f"{type(error).__name__}: {error}", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"gnnlab: {' '.join(message.split())}", err=True)
+    sys.exit(status)

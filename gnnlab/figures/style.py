@@ -1,0 +1,184 @@
+"""The look that all figures share.
+
+A figure is Plotly's own dict form, which `plotly.graph_objects.Figure` accepts: building one takes
+microseconds, where the checked classes take tens of milliseconds. `layout.meta.caption` is the
+sentence under it.
+"""
+
+import html
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from gnnlab.graphs.graph import Array
+from gnnlab.models.registry import models
+
+Figure: TypeAlias = dict[str, Any]
+Trace: TypeAlias = dict[str, Any]
+
+# After Okabe and Ito, and Tol: apart for colour-blind readers, on white and on near-black.
+PALETTE = (
+    "#E69F00", "#56B4E9", "#009E73", "#D55E00", "#CC79A7",
+    "#2A6FDB", "#C5C832", "#8C6D46", "#8F6BE0", "#44C4B4",
+)  # fmt: skip
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+ORANGE, SKY, GREEN, RED, PINK, BLUE, LIME, BROWN, VIOLET, TEAL = PALETTE
+GREY = "#8A8F98"
+FAINT = "rgba(138,143,152,0.22)"
+HEAT = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#7B2FBF"]]
+SIGNED = [[0, BLUE], [0.5, "#C9CCD1"], [1, RED]]
+PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
+
+_MODEL_COLOURS = {
+    "gcn": RED, "jknet": PINK, "appnp": GREEN, "gcnii": BLUE, "mlp": BROWN, "sgc": ORANGE,
+}  # fmt: skip
+_OTHER_COLOURS = (VIOLET, TEAL, LIME, SKY, "#E05C8A", "#6B8E23", "#B8860B", "#7A8CA8", "#C060D0")
+
+
+def model_colour(name: str) -> str:
+    others = [other for other in models() if other not in _MODEL_COLOURS]
+    return _MODEL_COLOURS.get(name) or _OTHER_COLOURS[others.index(name) % len(_OTHER_COLOURS)]
+
+
+def class_colour(label: int) -> str:
+    return GREY if label < 0 else PALETTE[label % len(PALETTE)]
+
+
+def class_symbol(label: int) -> str:
+    return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
+
+
+def translucent(colour: str, opacity: float = 0.16) -> str:
+    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
+
+
+def literal(text: object) -> str:
+    """A user's text, made safe from Plotly's markup and templates."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def short(values: Array, decimals: int = 3) -> Array:
+    """Rounded to what a screen can show, which keeps a figure small on the wire."""
+    return np.round(np.asarray(values, dtype=np.float64), decimals)
+
+
+def figure(data: Sequence[Trace], caption: str = "", height: int = 300, **layout: Any) -> Figure:
+    meta = {"caption": caption, **layout.pop("meta", {})}
+    defaults = {
+        "height": height,
+        "margin": {"l": 52, "r": 12, "t": 30, "b": 42},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hovermode": "closest",
+        "dragmode": False,
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+    }
+    return {"data": list(data), "layout": defaults | layout | {"meta": meta}}
+
+
+def with_frames(base: Figure, frames: list[Figure], label: str, start: int = 0) -> Figure:
+    """Add a scrubber with a play button, which the browser runs with no round trip."""
+    base["layout"]["meta"] |= {"scrub": label, "start": start}
+    return base | {"frames": frames}
+
+
+def frame(name: object, changes: dict[int, Trace], caption: str, **layout: Any) -> Figure:
+    """One position of a scrubber. `changes` holds what differs in each trace, by its index."""
+    return {
+        "name": str(name),
+        "traces": list(changes),
+        "data": list(changes.values()),
+        "layout": {"meta": {"caption": caption}, **layout},
+    }
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    text = {"text": title, "standoff": 6}
+    return {"title": text, "gridcolor": FAINT, "zeroline": False, "automargin": True} | options
+
+
+def log_axis(title: str, ticks: Sequence[float], **options: Any) -> dict[str, Any]:
+    return axis(
+        title, type="log", tickvals=list(ticks), ticktext=[f"{t:g}" for t in ticks], **options
+    )
+
+
+def powers_axis(title: str = "", **options: Any) -> dict[str, Any]:
+    return axis(
+        title, type="log", exponentformat="power", nticks=6, minorloglabels="none", **options
+    )
+
+
+def on(panel: int) -> dict[str, str]:
+    """The keys that put a trace on a panel, counted from 1."""
+    return {"xaxis": f"x{_suffix(panel)}", "yaxis": f"y{_suffix(panel)}"}
+
+
+def axes(panel: int, x: dict[str, Any], y: dict[str, Any]) -> dict[str, Any]:
+    """The layout keys of a panel's two axes."""
+    name = _suffix(panel)
+    return {f"xaxis{name}": x | {"anchor": f"y{name}"}, f"yaxis{name}": y | {"anchor": f"x{name}"}}
+
+
+def square(
+    panel: int,
+    x: Sequence[float],
+    y: Sequence[float] = (0, 1),
+    reach: Sequence[float] = (1.06, 1.06),
+) -> dict[str, Any]:
+    """A panel with fixed, equal, hidden axes, for a picture of nodes."""
+    hidden = {"visible": False, "constrain": "domain"}
+    return axes(
+        panel,
+        hidden | {"domain": list(x), "range": [-reach[0], reach[0]]},
+        hidden
+        | {"domain": list(y), "range": [-reach[1], reach[1]], "scaleanchor": on(panel)["xaxis"]},
+    )
+
+
+def columns(count: int, gap: float = 0.06) -> list[list[float]]:
+    """Domains of equal panels side by side."""
+    width = (1 - gap * (count - 1)) / count
+    return [[i * (width + gap), min(i * (width + gap) + width, 1)] for i in range(count)]
+
+
+def heading(text: str, x: Sequence[float], y: float = 1.0, **font: Any) -> dict[str, Any]:
+    """A title centred over the panel that spans `x`."""
+    place = {"xref": "paper", "yref": "paper", "x": (x[0] + x[1]) / 2, "y": y}
+    return place | {
+        "text": text,
+        "showarrow": False,
+        "xanchor": "center",
+        "yanchor": "bottom",
+        "font": font,
+    }
+
+
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> Trace:
+    look = {"color": colour, "width": 2.4 if dash == "solid" else 1.8, "dash": dash}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "line": look,
+    } | options
+
+
+def band(x: Any, low: Any, high: Any, colour: str, **options: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "x": np.concatenate([x, np.asarray(x)[::-1]]),
+        "y": np.concatenate([high, np.asarray(low)[::-1]]),
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": translucent(colour),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    } | options
+
+
+def _suffix(panel: int) -> str:
+    return "" if panel == 1 else str(panel)

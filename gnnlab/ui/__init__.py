@@ -1,0 +1,1 @@
+"""Widgets and the live chart. Only this package, and the pages, import Streamlit."""

@@ -1,0 +1,73 @@
+"""Widgets for settings. Their labels, bounds and help come from `Settings`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from gnnlab.graphs.catalogue import CATALOGUE, origin_of
+from gnnlab.models.registry import HEADLINE, models
+from gnnlab.settings import FIELDS, bounds, choices
+from gnnlab.ui import state
+
+_TYPED = ("seed", "size", "hidden", "lr", "weight_decay", "epochs", "eval_every")
+_STEPS = {"beta": 0.005, "lr": 0.005, "weight_decay": 1e-4, "size": 50, "epochs": 50, "hidden": 8}
+
+
+def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """The keywords that make a widget show `value`, and pass the user's choice to `apply`."""
+    key = f"control-{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
+
+
+def setting(
+    name: str,
+    value: Any = None,
+    unused_by: Sequence[str] = (),
+    apply: Callable[[Any], object] | None = None,
+) -> None:
+    """The widget for one setting, disabled if `unused_by` names the models on screen."""
+    field = FIELDS[name]
+    value = getattr(state.settings(), name) if value is None else value
+    label = (
+        f"{field.title} · not used by {' or '.join(unused_by)}" if unused_by else str(field.title)
+    )
+    options: dict[str, Any] = {"help": field.description, "disabled": bool(unused_by)}
+    options |= bound(name, value, apply or (lambda new: state.change(**{name: new})))
+    if field.annotation is bool:
+        st.toggle(label, **options)
+    elif choices(name):
+        st.selectbox(label, choices(name), **options)
+    else:
+        low, high = bounds(name)
+        whole = field.annotation is int
+        options |= {
+            "step": _STEPS.get(name, 1 if whole else 0.01),
+            "format": "%d" if whole else "%g",
+        }
+        if name == "lr":
+            low = min(value, 1e-6)
+        (st.number_input if name in _TYPED else st.slider)(label, low, high, **options)
+
+
+def model_label(name: str) -> str:
+    model = models()[name]
+    return model.title if name in HEADLINE else f"{model.family} · {model.title}"
+
+
+def graph_picker() -> None:
+    def choose(name: str) -> None:
+        state.change(graph=name, size=None, split=None)
+
+    titles = {name: entry.title for name, entry in CATALOGUE.items()}
+    st.selectbox(
+        "Graph",
+        titles,
+        format_func=titles.__getitem__,
+        **bound("graph", state.settings().graph, choose),
+    )
+    for name, value in origin_of(state.settings()).items():
+        if name != "graph":
+            setting(name, value)

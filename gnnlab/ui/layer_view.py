@@ -1,0 +1,49 @@
+"""Finished runs, through their layers."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from gnnlab.figures.layers import MEASURES, Layered, by_layer, layer_walk
+from gnnlab.graphs.graph import Array
+from gnnlab.jobs.runs import Inspection, Training
+from gnnlab.training.inspection import final_tsne, layer_report
+from gnnlab.ui.chart import chart
+from gnnlab.ui.live import need, want
+
+TSNE_LAYERS = (0, 1, 2, 4, 8, 16, 32)
+
+
+def layered(runs: Sequence[tuple[str, Training]]) -> list[Layered]:
+    reports = [want(Inspection(layer_report, run)) for _, run in runs]
+    found = []
+    for (title, run), job in zip(runs, reports, strict=True):
+        report = need(job, "The layers are measured when training ends.", height=420)
+        assert run.result is not None
+        found.append(Layered(title, run.graph, run.plan, run.result.outcome, report))
+    return found
+
+
+def layer_view(runs: Sequence[tuple[str, Training]]) -> None:
+    finished = layered(runs)
+    keys = tuple((title, run.key) for title, run in runs)
+    tsnes = None
+    if st.toggle(
+        "As t-SNE", key="layers-as-tsne", help="Drawn at layers 0, 1, 2, 4, 8, … and the last."
+    ):
+        tsnes = _tsnes([run for _, run in runs], finished)
+    chart("layers", layer_walk, finished, tsnes, same=(keys, tsnes is None))
+    for measure, place in zip(MEASURES, st.columns(len(MEASURES)), strict=True):
+        with place:
+            chart(measure, by_layer, finished, measure, same=keys)
+
+
+def _tsnes(runs: Sequence[Training], finished: Sequence[Layered]) -> list[dict[int, Array]]:
+    jobs = []
+    for run, known in zip(runs, finished, strict=True):
+        last = len(known.report.true_scale) - 1
+        layers = sorted({last, *(layer for layer in TSNE_LAYERS if layer < last)})
+        jobs.append({layer: want(Inspection(final_tsne, run, layer)) for layer in layers})
+    done = [job.done for own in jobs for job in own.values()]
+    message = f"Drawing t-SNE {sum(done) + 1} of {len(done)}…"
+    return [{layer: need(job, message, height=420) for layer, job in own.items()} for own in jobs]

@@ -1,0 +1,36 @@
+"""What surrounds every page: navigation, the look, the URL and the graph picker."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from gnnlab.errors import InputError
+from gnnlab.ui import state
+from gnnlab.ui.controls import graph_picker
+from gnnlab.ui.engine import scheduler, viewer
+from gnnlab.ui.live import explained
+from gnnlab.ui.text import verbatim
+
+_HERE = Path(__file__).parent
+
+
+def run_page(pages: Sequence[StreamlitPage]) -> None:
+    page = st.navigation(pages, position="top")
+    st.set_page_config(
+        f"{page.title} · gnnlab", str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=270
+    )
+    st.logo(str(_HERE / "icon.svg"))
+    st.html(_HERE / "style.css")
+    scheduler().forget(viewer())  # the page asks again for what it still shows
+    try:
+        state.sync_url()
+    except InputError as error:
+        st.error(verbatim(error), title="This link cannot be opened")
+        st.button("Start from the defaults", on_click=st.query_params.clear)
+        return
+    with st.sidebar:
+        graph_picker()
+    with explained():
+        page.run()

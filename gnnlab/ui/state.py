@@ -1,0 +1,42 @@
+"""This tab's state: read from the URL when that changes, and written back after every change."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gnnlab.graphs.catalogue import named_graph
+from gnnlab.graphs.graph import Graph
+from gnnlab.settings import Settings
+from gnnlab.ui.link import Link, parse_link
+
+
+def link() -> Link:
+    current: Link = st.session_state.setdefault("link", Link())
+    return current
+
+
+def settings() -> Settings:
+    return link().settings
+
+
+def graph(of: Settings | None = None) -> Graph:
+    return named_graph(of or settings())
+
+
+def change(**changes: Any) -> None:
+    st.session_state.link = link().changed(**changes)
+
+
+def update(**fields: Any) -> None:
+    st.session_state.link = replace(link(), **fields)
+
+
+def sync_url() -> None:
+    """Moving between pages empties the URL; the state then carries over."""
+    found = st.query_params.to_dict()
+    if found and found != st.session_state.get("url"):
+        st.session_state.link = parse_link(found)
+    wanted = st.session_state.url = link().parameters()
+    if wanted != found:
+        st.query_params.from_dict(wanted)

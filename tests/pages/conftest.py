@@ -1,0 +1,84 @@
+"""Pages without a browser: the real scripts and a real worker, redrawn until nothing is pending."""
+
+import gzip
+import json
+
+import plotly.graph_objects as go
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from gnnlab.ui import engine
+
+
+def _script():
+    import app
+
+    app.main()
+
+
+class Page:
+    def __init__(self, name, parameters):
+        self.app = AppTest.from_function(_script, default_timeout=120)
+        self.app.query_params.update({key: str(value) for key, value in parameters.items()})
+        if name != "lab":
+            from streamlit.util import calc_hash
+
+            self.app._page_hash = calc_hash(name)
+        self.settle()
+
+    def settle(self):
+        while True:
+            self.app.run()
+            assert not self.app.exception
+            if all(job.done for job in self.jobs):
+                self.app.run()
+                if all(job.done for job in self.jobs):
+                    assert not self.app.exception
+                    return self
+            assert engine.scheduler().wait(lambda: all(job.done for job in self.jobs), timeout=240)
+
+    @property
+    def jobs(self):
+        return list(self.app.session_state["viewer"].wants.values())
+
+    @property
+    def errors(self):
+        return [error.value.replace("\\", "").replace("\u2060", "") for error in self.app.error]
+
+    @property
+    def text(self):
+        elements = [
+            *self.app.markdown,
+            *self.app.caption,
+            *self.app.info,
+            *self.app.success,
+            *self.app.warning,
+        ]
+        text = " ".join([e.value for e in elements] + [e.proto.body for e in self.app.get("html")])
+        return text.replace("\\", "").replace("\u2060", "")
+
+    @property
+    def figures(self):
+        """By name. Plotly's own validator checks each on the way."""
+        packed = [element.proto.bytes for element in self.app.get("bidi_component")]
+        figures = [json.loads(gzip.decompress(data)) for data in packed if data]
+        for figure in figures:
+            go.Figure(figure | {"frames": figure.get("frames", [])[:2]})
+        return {figure["layout"]["meta"]["name"]: figure for figure in figures}
+
+    def control(self, name):
+        return self.app.get_by_key(f"control-{name}")
+
+    def set(self, name, value):
+        self.control(name).set_value(value)
+        return self.settle()
+
+    def click(self, label):
+        next(button for button in self.app.button if button.label == label).click()
+        return self.settle()
+
+
+@pytest.fixture(scope="session")
+def open_page():
+    yield lambda name="lab", **parameters: Page(name, parameters)
+    engine.stop()

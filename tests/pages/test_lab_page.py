@@ -1,0 +1,74 @@
+import inspect
+
+import pytest
+
+from gnnlab.models.gcnii import GCNII
+
+SMALL = {"graph": "karate", "depth": 4, "epochs": 10}
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [
+        ({"depth": 5000}, "depth must be a whole number from 1 to 64, not '5000'"),
+        ({"alpha": "-1"}, "alpha must be a number from 0 to 1"),
+        ({"versus": "gcniii"}, "Did you mean 'gcnii'"),
+        ({"graph": "data/graphs/cora.npz"}, "There is no graph called"),
+        ({"versus": "pinned", "pinned": "depth=99"}, "depth must be"),
+        ({"dpeth": 3}, "Did you mean 'depth'"),
+    ],
+)
+def test_a_bad_link_starts_no_job_and_says_why(open_page, link, message):
+    page = open_page(**link)
+    assert message in page.errors[0]
+    assert not page.jobs
+
+
+def test_a_slider_that_neither_model_uses_is_disabled_and_says_why(open_page):
+    page = open_page(model="gcn", versus="appnp", **SMALL)
+    assert not page.control("alpha").disabled
+    assert page.control("beta").disabled
+    assert page.control("beta").label == "β · not used by GCN or APPNP"
+
+
+def test_moving_alpha_retrains_only_the_model_that_uses_it(open_page):
+    page = open_page(**SMALL)
+    before = {job.key for job in page.jobs}
+    new = [job for job in page.set("alpha", 0.5).jobs if job.key not in before]
+    assert {(job.after or job).plan.settings.model for job in new} == {"gcnii"}
+
+
+def test_the_equation_parameters_and_source_are_the_runs_own(open_page):
+    page = open_page(model="gcnii", versus="none", alpha=0.25, beta=0.5, **SMALL)
+    assert r"0.75\,\hat A H^{(l-1)} + 0.25\,H^{(0)}" in page.app.latex[0].value
+    assert f"{34 * 32 + 32 + 4 * 32 * 32 + 32 * 2 + 2:,} parameters" in page.text
+    assert inspect.getsource(GCNII.forward) in page.app.code[0].value
+    assert page.figures["beta-0"]["data"][0]["y"][0] == pytest.approx(0.5)
+
+
+def test_a_pinned_run_stays_and_travels_in_the_link(open_page):
+    page = open_page(**SMALL).click("Pin").set("depth", 2)
+    link = {name: "".join(value) for name, value in page.app.query_params.items()}
+    for shown in (page, open_page(**link)):
+        assert "GCN · depth 2" in shown.text
+        assert "GCN (pinned) · depth 4" in shown.text
+
+
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ({"graph": "sbm", "size": 3, "depth": 1, "alpha": 1, "beta": 0}, "Test accuracy"),
+        ({"graph": "karate", "depth": 16, "lr": 1e6}, "Diverged (NaN) at epoch"),
+        ({"graph": "karate", "depth": 64, "hidden": 1, "alpha": 0, "beta": 1}, "Test accuracy"),
+    ],
+)
+def test_extreme_runs_still_draw(open_page, link, words):
+    page = open_page(epochs=10, **link)
+    assert words in page.text
+    assert not page.errors
+    assert {"run-0", "run-1", "layers", "smv", "dirichlet", "rank"} <= set(page.figures)
+
+
+def test_a_dead_network_is_called_one_point(open_page):
+    page = open_page(graph="karate", depth=64, hidden=1, epochs=10, versus="none")
+    assert "every node has the same embedding" in page.figures["run-0"]["layout"]["meta"]["caption"]

@@ -1,0 +1,98 @@
+"""A real gnnlab server on loopback, and real Chromium. The benchmarks use these too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parent.parent
+STREAMLIT = [sys.executable, "-m", "streamlit", "run", "app.py"]
+SETTLED = """() =>
+    document.querySelector("[data-testid=stApp]")?.dataset.testScriptState == "notRunning"
+    && document.querySelector(".gnnlab-chart, [data-testid=stAlert], [data-testid=stRadio]")
+    && !document.querySelector("[data-gnnlab-busy=true]")
+    && [...document.querySelectorAll(".gnnlab-chart .plot")].every((plot) => plot.data)"""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(url, seconds=60):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OSError), urllib.request.urlopen(url, timeout=2):
+            return
+        time.sleep(0.1)
+    raise TimeoutError(f"{url} did not answer")
+
+
+class Server:
+    def __init__(self, process, port, log):
+        self.process, self.port, self._log = psutil.Process(process.pid), port, log
+        self.url = f"http://127.0.0.1:{port}"
+
+    def log(self):
+        return Path(self._log.name).read_text()
+
+    def workers(self):
+        return [p for p in self.process.children(True) if "popen_loky" in " ".join(p.cmdline())]
+
+    def memory(self):
+        """Bytes, with shared libraries counted once."""
+        return sum(p.memory_full_info().pss for p in [self.process, *self.process.children(True)])
+
+
+@contextmanager
+def server(cache, start=STREAMLIT, cwd=ROOT, path="", **environment):
+    port = free_port()
+    settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    settings |= {"STREAMLIT_SERVER_BASE_URL_PATH": path, "GNNLAB_CACHE": str(cache)}
+    with tempfile.NamedTemporaryFile() as log:
+        process = subprocess.Popen(
+            start, cwd=cwd, env=os.environ | settings | environment, stdout=log, stderr=log
+        )
+        try:
+            wait_for(f"http://127.0.0.1:{port}{path}/_stcore/health")
+            yield Server(process, port, log)
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(20)
+            process.kill()
+
+
+@contextmanager
+def chromium():
+    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=next(filter(None, found), None),
+            args=[*quiet, "--enable-unsafe-swiftshader"],
+        )
+        yield browser
+        browser.close()
+
+
+def new_page(browser, width=1280, height=720, **options):
+    page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    page.set_default_timeout(90_000)
+    return page
+
+
+def settle(page):
+    """Wait until nothing is being computed or drawn, and stays so."""
+    for _ in range(2):
+        page.wait_for_timeout(350)
+        page.wait_for_function(SETTLED)
