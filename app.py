@@ -5,13 +5,17 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from gnnlab.ui import engine
+from gnnlab.ui.probes import QuietProbes
 from gnnlab.ui.welcome import welcome
 
 # No Material icons here: as a tab's favicon, they are fetched from Google.
 PAGES = {
     "lab": "Lab",
+    "spectrum": "Spectrum",
+    "receptive_field": "Receptive field",
 }
 
 
@@ -37,7 +41,8 @@ async def with_workers(_: st.App) -> AsyncIterator[None]:
     engine.stop()
 
 
-app = st.App(main, lifespan=with_workers)
+paths = [name.replace("_", "-") for name in PAGES]
+app = st.App(main, lifespan=with_workers, middleware=[Middleware(QuietProbes, paths)])
 
 if __name__ == "__main__" and st.runtime.exists():  # a host that runs this as a plain script
     main()

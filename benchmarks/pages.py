@@ -9,7 +9,7 @@ from itertools import pairwise
 from playwright.sync_api import Page
 
 from benchmarks.report import duration, table, within
-from tests.servers import Server, chromium, new_page, server, settle
+from tests.servers import NODE_ON_SCREEN, Server, chromium, new_page, server, settle
 
 # Notes when each chart was painted, with its first title and caption.
 WATCH = """() => {
@@ -40,6 +40,36 @@ def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
     yield ["Lab: server and workers", f"{app.memory() / 1e9:.2f} GB", "1.5 GB"]
 
 
+def opening_rows(app: Server, page: Page) -> Iterator[list[str]]:
+    for path, name in (("spectrum", "blending"), ("receptive-field", "fields")):
+        for graph, target in (("cora", 2), ("pubmed", 5)):
+            page.goto(f"{app.url}/?graph={graph}&depth=1&versus=none")
+            settle(page)
+            page.evaluate(WATCH)
+            clicked = time.time()
+            page.locator(f'a[href$="/{path}"]').first.click()
+            yield [
+                f"/{path} opens on {graph}, uncached",
+                *within(_painted(page, name) - clicked, target),
+            ]
+            settle(page)
+            page.mouse.move(*page.locator(f".st-key-chart-{name} .plot").evaluate(NODE_ON_SCREEN))
+            page.wait_for_timeout(300)
+            page.evaluate("painted.length = 0")
+            clicked = time.time()
+            page.mouse.down()
+            page.mouse.up()
+            yield [
+                f"/{path} answers a click on {graph}",
+                *within(_painted(page, name) - clicked, 0.5),
+            ]
+
+
+def _painted(page: Page, name: str) -> float:
+    found = page.wait_for_function("name => painted.find((p) => p.name == name)?.at", arg=name)
+    return float(found.json_value())
+
+
 def _median_gap(times: list[float]) -> float:
     # Paints less than 0.2 s apart are steps of one glide, not new data.
     return statistics.median(b - a for a, b in pairwise(times) if b - a > 0.2)
@@ -54,6 +84,7 @@ def rows() -> Iterator[list[str]]:
             page.locator(".caption", has_text="ollapsed").first.wait_for()
             yield ["Server start to the first picture", duration(time.time() - started), ""]
             yield from lab_rows(app, page)
+            yield from opening_rows(app, page)
 
 
 def main() -> None:

@@ -13,8 +13,10 @@ _HOMES = {
     "InputError": "errors",
     "Run": "training.run",
     "Settings": "settings",
+    "influence": "analysis.influence",
     "load_graph": "graphs.loading",
     "smoothness": "analysis.smoothness",
+    "spectrum": "analysis.spectrum",
     "train": "training.run",
     "tsne": "analysis.projections",
 }

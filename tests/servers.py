@@ -22,6 +22,15 @@ SETTLED = """() =>
     && !document.querySelector("[data-gnnlab-busy=true]")
     && [...document.querySelectorAll(".gnnlab-chart .plot")].every((plot) => plot.data)"""
 
+# Where the first node of a chart's first picture of nodes is.
+NODE_ON_SCREEN = """(plot) => {
+    const trace = plot._fullData.find((t) => t.hovertemplate?.includes("Node"));
+    const axis = (id) => plot._fullLayout[`${id[0]}axis${id.slice(1)}`];
+    const place = (id, value) => axis(id)._offset + axis(id).l2p(value);
+    const box = plot.getBoundingClientRect();
+    return [box.x + place(trace.xaxis, trace.x[0]), box.y + place(trace.yaxis, trace.y[0])];
+}"""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:

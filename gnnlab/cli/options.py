@@ -65,5 +65,5 @@ def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
 def _metavar(name: str) -> str:
     kind = FIELDS[name].annotation
     if kind in (int, float):
-        return "{:.10g}..{:.10g}".format(*bounds(name))
-    return "[true|false]" if kind is bool else "|".join(choices(name)) or "TEXT"
+        return "{:.10g}..{:.10g}".format(*bounds(FIELDS[name]))
+    return "[true|false]" if kind is bool else "|".join(choices(FIELDS[name])) or "TEXT"

@@ -26,7 +26,7 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 ORANGE, SKY, GREEN, RED, PINK, BLUE, LIME, BROWN, VIOLET, TEAL = PALETTE
 GREY = "#8A8F98"
 FAINT = "rgba(138,143,152,0.22)"
-HEAT = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#7B2FBF"]]
+HEAT: list[list[Any]] = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#7B2FBF"]]
 SIGNED = [[0, BLUE], [0.5, "#C9CCD1"], [1, RED]]
 PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
 
@@ -79,6 +79,9 @@ def figure(data: Sequence[Trace], caption: str = "", height: int = 300, **layout
 
 def with_frames(base: Figure, frames: list[Figure], label: str, start: int = 0) -> Figure:
     """Add a scrubber with a play button, which the browser runs with no round trip."""
+    for each in frames:
+        for index, change in zip(each["traces"], each["data"], strict=True):
+            change["type"] = base["data"][index]["type"]
     base["layout"]["meta"] |= {"scrub": label, "start": start}
     return base | {"frames": frames}
 

@@ -116,7 +116,8 @@ class Graph:
         x = self.features
         stored = (x,) if isinstance(x, np.ndarray) else (x.indptr, x.indices, x.data)
         digest = hashlib.sha256(repr((x.shape, self.class_names, self.private)).encode())
-        for array in (self.edges, self.labels, self.node_names, *self.split, *stored):
+        names = [n for n in (self.node_names, self.display_names) if n is not None]
+        for array in (self.edges, self.labels, *names, *self.split, *stored):
             digest.update(repr(array.shape).encode())
             digest.update(
                 repr(array.tolist()).encode() if array.dtype == object else array.tobytes()

@@ -1,7 +1,8 @@
 """Units of work. The scheduler asks a job for its next call, and hands back what came of it."""
 
+import time
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from gnnlab.graphs.graph import Graph
 from gnnlab.jobs.cache import cache_key
@@ -27,6 +28,7 @@ class Job(Generic[Result]):
         self.error: str | None = None
         self.running = False
         self.cached = False  # whether the result came from disk
+        self.created_at = time.monotonic()
         self.seconds = 0.0
         self.deaths = 0
 
@@ -37,6 +39,10 @@ class Job(Generic[Result]):
     @property
     def ready(self) -> bool:
         return not (self.done or self.running) and (self.after is None or self.after.done)
+
+    def later(self) -> Self:
+        self.urgent, self.deferred = False, True
+        return self
 
     def check(self, budget_bytes: int) -> None:
         """Raise InputError if the job must not start."""

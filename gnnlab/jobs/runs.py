@@ -1,6 +1,5 @@
 """The jobs of one run: its training, t-SNE previews on the way, and what is asked after."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -79,7 +78,7 @@ class Preview(Job[Array]):
 
     def __init__(self, training: Training, frame: Frame) -> None:
         super().__init__(_preview, training.graph, training.key, frame.epoch)
-        self.previews, self.epoch, self.asked_at = training.previews, frame.epoch, time.monotonic()
+        self.previews, self.epoch = training.previews, frame.epoch
         before = training.preview_before(frame.epoch)
         self.arguments = frame.embeddings, None if before is None else self.previews[before]
 

@@ -1,5 +1,7 @@
 """GCN, and the two controls that each keep half of it: MLP and SGC."""
 
+from typing import Any
+
 from torch import Tensor, nn
 
 from gnnlab.models.adjacency import Adjacency
@@ -47,6 +49,21 @@ class GCN(Stack):
             h = adj.propagate(dense(self.drop(h), weight))  # Â H W
             h = self.keep(self.norm(h).relu_())
         return self.keep(adj.propagate(dense(self.drop(h), last)))  # logits: no ReLU
+
+
+class ResGCN(GCN):
+    name = "resgcn"
+    idea = "A GCN whose hidden layers add their input back, which makes its walk lazy."
+    paper = "Kipf and Welling 2017, appendix B"
+    equation = r"H^{(l)} = \mathrm{ReLU}\big(\hat A\, H^{(l-1)} W_l\big) + H^{(l-1)}"
+
+    def forward(self, x: Features, adj: Adjacency) -> Tensor:
+        *inner, last = self.weights
+        h: Any = self.keep(x)
+        for layer, weight in enumerate(inner):
+            update = self.norm(adj.propagate(dense(self.drop(h), weight))).relu_()
+            h = self.keep(update + h if layer else update)  # the first layer changes the width
+        return self.keep(adj.propagate(dense(self.drop(h), last)))
 
 
 class MLP(Stack):

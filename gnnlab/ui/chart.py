@@ -52,6 +52,7 @@ def chart(
             and (value := st.session_state[f"chart-{name}"].get("click")) is not None
         ):
             on_click(value)
+            st.rerun()
 
     data = pack() if same is None else _shared((name, same), pack)
     _component()(key=f"chart-{name}", data=data, on_click_change=clicked)

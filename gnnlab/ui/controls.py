@@ -1,16 +1,18 @@
 """Widgets for settings. Their labels, bounds and help come from `Settings`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from pydantic.fields import FieldInfo
 
 from gnnlab.graphs.catalogue import CATALOGUE, origin_of
 from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import FIELDS, bounds, choices
 from gnnlab.ui import state
+from gnnlab.ui.options import Options
 
-_TYPED = ("seed", "size", "hidden", "lr", "weight_decay", "epochs", "eval_every")
+_TYPED = ("seed", "size", "hidden", "lr", "weight_decay", "epochs", "eval_every", "eigenvector")
 _STEPS = {"beta": 0.005, "lr": 0.005, "weight_decay": 1e-4, "size": 50, "epochs": 50, "hidden": 8}
 
 
@@ -19,7 +21,12 @@ def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, An
     key = f"control-{name}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
+
+    def changed() -> None:
+        apply(st.session_state[key])
+        st.rerun()  # the whole page, also from a widget inside a live part
+
+    return {"key": key, "on_change": changed}
 
 
 def setting(
@@ -29,19 +36,37 @@ def setting(
     apply: Callable[[Any], object] | None = None,
 ) -> None:
     """The widget for one setting, disabled if `unused_by` names the models on screen."""
-    field = FIELDS[name]
     value = getattr(state.settings(), name) if value is None else value
-    label = (
-        f"{field.title} · not used by {' or '.join(unused_by)}" if unused_by else str(field.title)
-    )
-    options: dict[str, Any] = {"help": field.description, "disabled": bool(unused_by)}
-    options |= bound(name, value, apply or (lambda new: state.change(**{name: new})))
+    note = f" · not used by {' or '.join(unused_by)}" if unused_by else ""
+    widget(name, FIELDS[name], value, apply or (lambda new: state.change(**{name: new})), note)
+
+
+def option(name: str, labels: Mapping[str, str] | None = None) -> None:
+    """The widget for one of a page's options. `labels` words its choices."""
+    field, value = Options.model_fields[name], getattr(state.options(), name)
+    widget(name, field, value, lambda new: state.set_options(**{name: new}), labels=labels)
+
+
+def widget(
+    name: str,
+    field: FieldInfo,
+    value: Any,
+    apply: Callable[[Any], object],
+    why_disabled: str = "",
+    labels: Mapping[str, str] | None = None,
+) -> None:
+    label = f"{field.title}{why_disabled}"
+    options: dict[str, Any] = bound(name, value, apply) | {
+        "help": field.description,
+        "disabled": bool(why_disabled),
+    }
     if field.annotation is bool:
         st.toggle(label, **options)
-    elif choices(name):
-        st.selectbox(label, choices(name), **options)
+    elif choices(field):
+        words = labels or {word: word.capitalize() for word in choices(field)}
+        st.selectbox(label, words, format_func=words.__getitem__, **options)
     else:
-        low, high = bounds(name)
+        low, high = bounds(field)
         whole = field.annotation is int
         options |= {
             "step": _STEPS.get(name, 1 if whole else 0.01),
@@ -60,6 +85,7 @@ def model_label(name: str) -> str:
 def graph_picker() -> None:
     def choose(name: str) -> None:
         state.change(graph=name, size=None, split=None)
+        state.set_options(node=None, other=None, eigenvector=None)
 
     titles = {name: entry.title for name, entry in CATALOGUE.items()}
     st.selectbox(

@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl, urlencode
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import catalogue_name
 from gnnlab.models.registry import model_class
-from gnnlab.settings import FIELDS, Settings, unknown
+from gnnlab.settings import FIELDS, Checked, Settings, unknown
+from gnnlab.ui.options import Options
 
 LAB_DEPTH = 32
 NOTHING, PINNED = "none", "pinned"
-PAGE_OPTIONS: tuple[str, ...] = ()
 _ALWAYS_WRITTEN = ("graph", "model", "seed")
 _CLASSROOM_WRITTEN = ("depth", "alpha", "beta")
 
@@ -23,7 +23,7 @@ class Link:
     settings: Settings = field(default_factory=lambda: Settings.of(depth=LAB_DEPTH))
     versus: str = "gcnii"  # a model, NOTHING or PINNED
     pinned: Settings | None = None
-    options: Mapping[str, str] = field(default_factory=dict)  # each page checks its own
+    options: Options = field(default_factory=Options)
 
     def changed(self, **changes: Any) -> "Link":
         return replace(self, settings=self.settings.but(**changes))
@@ -32,13 +32,13 @@ class Link:
         written = _ALWAYS_WRITTEN + _CLASSROOM_WRITTEN * (self.settings.recipe == "classroom")
         values = _as_text(self.settings.but(**{n: getattr(self.settings, n) for n in written}))
         pinned = {} if self.pinned is None else {PINNED: urlencode(_as_text(self.pinned))}
-        return values | {"versus": self.versus} | pinned | dict(self.options)
+        return values | {"versus": self.versus} | pinned | _as_text(self.options)
 
 
 def parse_link(parameters: Mapping[str, str]) -> Link:
     """Raises InputError for anything out of bounds. Parameters that others append are ignored."""
     values = {name.lower().replace("-", "_"): value for name, value in parameters.items() if value}
-    known = [*FIELDS, "versus", PINNED, *PAGE_OPTIONS]
+    known = [*FIELDS, "versus", PINNED, *Options.model_fields]
     for name in values:
         if name not in known and get_close_matches(name, known, cutoff=0.8):
             raise InputError(unknown("setting", name, known))
@@ -51,7 +51,8 @@ def parse_link(parameters: Mapping[str, str]) -> Link:
         raise InputError("versus is 'pinned', but the link holds no pinned run.")
     if versus not in (NOTHING, PINNED):
         model_class(versus)
-    return Link(settings, versus, pinned, {n: values[n] for n in PAGE_OPTIONS if n in values})
+    options = Options.of(**{name: values.get(name) for name in Options.model_fields})
+    return Link(settings, versus, pinned, options)
 
 
 def _settings(values: Mapping[str, str]) -> Settings:
@@ -60,5 +61,5 @@ def _settings(values: Mapping[str, str]) -> Settings:
     return settings.but(graph=catalogue_name(settings.graph))  # a link never names a file
 
 
-def _as_text(settings: Settings) -> dict[str, str]:
-    return {name: str(value).lower() for name, value in settings.given().items()}
+def _as_text(values: Checked) -> dict[str, str]:
+    return {n: str(v).lower() if isinstance(v, bool) else str(v) for n, v in values.given().items()}

@@ -34,12 +34,7 @@ def live(name: str, draw: Callable[[], object], slowdown: float = 1) -> None:
         delays: list[float] = []
         _unfinished.set(delays)
         with st.container(gap="small"), explained():
-            try:
-                draw()
-            except _NotYetError as waiting:
-                message, height = waiting.args
-                with st.container(height=height, border=False, vertical_alignment="center"):
-                    st.caption(f"{message} {queue_note()}", text_alignment="center")
+            draw()
         pace = slowdown * max(TICK_SECONDS, TICK_SECONDS_PER_VIEWER * scheduler().audience())
         data = {"ms": 1000 * min(delays) * pace, "at": time.time()} if delays else {"ms": 0}
         _ticker()(key=f"tick-{name}", data=data, on_tick_change=lambda: None)
@@ -58,7 +53,8 @@ def want(job: AnyJob) -> AnyJob:
 def need(job: Job[Result], message: str, height: int = 300) -> Result:
     """The job's result. Until there is one, `message` stands in for the rest of this part."""
     shared = scheduler().want(viewer(), job)
-    if shared.after is None or shared.after.done:  # a quick job is not worth a blank screen
+    # A quick job is not worth a blank screen; one that has already taken long is no quick job.
+    if not shared.deferred and time.monotonic() - shared.created_at < BRIEF_WAIT_SECONDS:
         scheduler().wait(lambda: shared.done, BRIEF_WAIT_SECONDS)
     shared = want(shared)
     if shared.error is not None:
@@ -79,10 +75,15 @@ def queue_note() -> str:
 
 @contextmanager
 def explained() -> Iterator[None]:
+    """End the block with a message if its input is bad, or if what it needs is not there yet."""
     try:
         yield
     except InputError as error:
         st.error(verbatim(error))
+    except _NotYetError as waiting:
+        message, height = waiting.args
+        with st.container(height=height, border=False, vertical_alignment="center"):
+            st.caption(f"{message} {queue_note()}", text_alignment="center")
 
 
 @st.cache_resource(show_spinner=False)

@@ -108,7 +108,7 @@ def _ask_for_preview(run: Training, frame: Frame, following: bool) -> None:
         return
     if last is None or last.done:
         too_soon = (
-            following and last is not None and time.monotonic() - last.asked_at < PREVIEW_SECONDS
+            following and last is not None and time.monotonic() - last.created_at < PREVIEW_SECONDS
         )
         if too_soon or scheduler().others_waiting(viewer()):
             redraw_soon(ticks=3)

@@ -9,6 +9,7 @@ from gnnlab.graphs.catalogue import named_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import Settings
 from gnnlab.ui.link import Link, parse_link
+from gnnlab.ui.options import Options
 
 
 def link() -> Link:
@@ -18,6 +19,14 @@ def link() -> Link:
 
 def settings() -> Settings:
     return link().settings
+
+
+def options() -> Options:
+    return link().options
+
+
+def set_options(**changes: Any) -> None:
+    update(options=options().but(**changes))
 
 
 def graph(of: Settings | None = None) -> Graph:

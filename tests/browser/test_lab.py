@@ -4,13 +4,9 @@ import psutil
 from playwright.sync_api import expect
 
 import gnnlab
-from tests.servers import settle
+from tests.servers import NODE_ON_SCREEN, settle
 
 SMALL = "/?graph=karate&model=gcn&versus=gcnii&depth=4"
-POINT_ON_SCREEN = """(plot) => {
-    const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect(), t = plot.data[0];
-    return [box.x + xaxis._offset + xaxis.l2p(t.x[0]), box.y + yaxis._offset + yaxis.l2p(t.y[0])];
-}"""
 
 
 def statuses(page):
@@ -45,7 +41,7 @@ def test_a_slider_retrains_and_the_url_reproduces_it(visit):
 
 def test_hover_names_the_node_its_class_and_its_prediction(visit):
     page = visit(SMALL)
-    page.mouse.move(*page.locator(".js-plotly-plot").first.evaluate(POINT_ON_SCREEN))
+    page.mouse.move(*page.locator(".js-plotly-plot").first.evaluate(NODE_ON_SCREEN))
     expect(page.locator(".hovertext")).to_have_text(re.compile(r"Node \d+class: .+predicted: .+"))
 
 

@@ -36,6 +36,12 @@ def gcn(model, x):
     return gcn_conv(x, model.weights[-1])
 
 
+def resgcn(model, x):
+    for layer, weight in enumerate(model.weights[:-1]):
+        x = gcn_conv(x, weight).relu() + (x if layer else 0)
+    return gcn_conv(x, model.weights[-1])
+
+
 def mlp(model, x):
     for weight in model.weights[:-1]:
         x = (x @ weight).relu()
@@ -79,6 +85,7 @@ def jknet(mode):
 
 REFERENCES = {
     "gcn": gcn,
+    "resgcn": resgcn,
     "mlp": mlp,
     "sgc": sgc,
     "appnp": appnp,

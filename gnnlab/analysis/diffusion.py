@@ -1,0 +1,82 @@
+"""Repeated propagation with no weights: the operator, and the limit that it tends to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from gnnlab.graphs.graph import Array, Graph, normalised
+
+# k from 0 past 1,000, evenly on a log scale.
+STEPS = (0, 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 181, 256, 362, 512, 724, 1024)
+
+
+@dataclass(frozen=True)
+class Variant:
+    self_loops: bool = True
+    random_walk: bool = False
+    largest_only: bool = False
+
+
+class Diffusion:
+    """D^(-1) A is D^(-1/2) A D^(-1/2) in other coordinates, so only the symmetric one is built."""
+
+    def __init__(self, graph: Graph, variant: Variant = Variant()) -> None:
+        largest = graph.components == np.bincount(graph.components).argmax()
+        self.nodes = np.flatnonzero(largest | (not variant.largest_only))
+        self.in_largest = largest[self.nodes]
+        self.components = np.unique(graph.components[self.nodes], return_inverse=True)[1]
+        self.degrees = graph.degrees[self.nodes]
+        # An isolated node keeps its loop in any case: it has nothing else to average.
+        loops = (variant.self_loops | (self.degrees == 0)).astype(float)
+        adjacency = sp.csr_array(graph.adjacency[self.nodes][:, self.nodes] + sp.diags_array(loops))
+        adjacency.eliminate_zeros()
+        self.matrix = normalised(adjacency)
+        self.root_degrees = np.sqrt(self.degrees + loops)
+        # Multiply a signal by this before using `matrix`, and divide by it afterwards.
+        self.coordinates = self.root_degrees if variant.random_walk else np.ones(len(self.nodes))
+
+    @cached_property
+    def fixed(self) -> sp.csr_array:
+        """One unit column per component, proportional to √degree: the eigenvectors of 1."""
+        lengths = np.sqrt(np.bincount(self.components, self.root_degrees**2))
+        values = self.root_degrees / lengths[self.components]
+        return sp.csr_array((values, (np.arange(len(values)), self.components)))
+
+    def limit(self, x: Array) -> Array:
+        """The part of x that propagation keeps for ever."""
+        return self.fixed @ (self.fixed.T @ x)
+
+    def fading(self, x: Array) -> Array:
+        """One step, without the part that is kept for ever."""
+        return self.matrix @ x - self.limit(x)
+
+
+def half_life(rate: float) -> float:
+    """The steps in which rateᵏ halves."""
+    if rate >= 1 - 1e-12:
+        return np.inf
+    return float(np.log(0.5) / np.log(rate)) if rate > 1e-12 else 0.0
+
+
+def degree_groups(degrees: Array) -> list[tuple[str, Array]]:
+    """Up to four named ranges of degree, each with a mask of its nodes."""
+    cuts = np.unique(np.quantile(degrees, [0.2, 0.6, 0.9], method="lower"))
+    group = np.searchsorted(cuts, degrees)
+    masks = [group == index for index in np.unique(group)]
+    spans = [(degrees[mask].min(), degrees[mask].max()) for mask in masks]
+    names = [f"{low}" if low == high else f"{low}–{high}" for low, high in spans]
+    return list(zip(names, masks, strict=True))
+
+
+def propagated_matrices(graph: Graph, variant: Variant) -> dict[str, Array]:
+    """Â^k itself at k = 0, 1, 2, 4, … 1,024, with the nodes ordered by class. For small graphs."""
+    diffusion = Diffusion(graph, variant)
+    order = np.argsort(graph.labels[diffusion.nodes], kind="stable")
+    scale = diffusion.coordinates[order]
+    step = diffusion.matrix.toarray()[np.ix_(order, order)] * scale / scale[:, None]
+    powers = [np.eye(len(order)), step]
+    for _ in range(10):
+        powers.append(powers[-1] @ powers[-1])
+    return {"nodes": diffusion.nodes[order], "powers": np.array(powers, dtype=np.float32)}

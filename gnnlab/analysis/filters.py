@@ -1,0 +1,36 @@
+"""Each model's propagation is a polynomial in Â: a filter in frequency, a mix of walks in space."""
+
+import numpy as np
+from scipy.special import comb
+
+from gnnlab.graphs.graph import Array
+
+WALKS = {
+    "plain": "Plain walk (GCN)",
+    "lazy": "Lazy walk (residual)",
+    "teleport": "Personalised PageRank (APPNP)",
+    "mixture": "Mixture of hops (JKNet)",
+}
+
+
+def hop_weights(walk: str, k: int, alpha: float) -> Array:
+    """The weights c_0 … c_k of Σ c_j Â^j after k layers."""
+    hops = np.arange(k + 1)
+    if walk == "plain":
+        return (hops == k).astype(float)
+    if walk == "lazy":  # ((I + Â) / 2)^k
+        return comb(k, hops) / 2.0**k
+    if walk == "teleport":
+        return np.where(hops < k, alpha, 1) * (1 - alpha) ** hops
+    return np.full(k + 1, 1 / (k + 1))
+
+
+def response(weights: Array, eigenvalues: Array) -> Array:
+    """The factor by which the polynomial multiplies a pattern of each eigenvalue."""
+    return np.polynomial.polynomial.polyval(eigenvalues, weights)
+
+
+def ppnp_response(alpha: float, eigenvalues: Array) -> Array:
+    """α / (1 − (1 − α) λ): APPNP's response at infinite depth."""
+    below = 1 - (1 - alpha) * eigenvalues
+    return np.divide(alpha, below, out=np.ones_like(below), where=below > 0)

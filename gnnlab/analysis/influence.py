@@ -1,0 +1,105 @@
+"""Receptive fields: which nodes can reach a node, and how much each of them counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+
+from gnnlab.analysis.filters import WALKS, hop_weights
+from gnnlab.errors import InputError
+from gnnlab.graphs.graph import MOST_DRAWN, Array, Graph
+
+HOPS = (*range(13), 16, 24, 32, 48, 64)
+MOST_STEPS = 100_000
+NEAR_EACH_NODE = 800  # in a sampled drawing, a chosen node's surroundings are complete
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Arrays by hop have one row for each of HOPS; the first axis of others is the chosen node."""
+
+    nodes: Array  # the drawn ones
+    distances: Array  # (chosen, drawn), in hops; infinite where there is no path
+    influence: Array  # (chosen, hops, drawn)
+    coverage: Array  # (chosen, hops)
+    half_covered_at: list[int]  # the first k at which each reaches half of its component
+    overlap: dict[str, Array]  # of the two influence distributions, by walk and hop
+
+
+def influence(graph: Graph, node: int, k: int) -> Array:
+    """Where a k-step walk from the node at that position ends, self-loops included."""
+    if not (isinstance(node, int | np.integer) and 0 <= node < graph.num_nodes):
+        raise InputError(f"node must be a position from 0 to {graph.num_nodes - 1}, not {node!r}.")
+    if not (isinstance(k, int | np.integer) and 0 <= k <= MOST_STEPS):
+        raise InputError(f"k must be a whole number from 0 to {MOST_STEPS:,}, not {k!r}.")
+    where = (np.arange(graph.num_nodes) == node).astype(float)
+    for _ in range(k):
+        where = _step(graph, where)
+    return where
+
+
+def walks(graph: Graph, node: int, k: int) -> Array:
+    """(k + 1, n): the walk's distribution after each step."""
+    rows = [influence(graph, node, 0)]
+    for _ in range(k):
+        rows.append(_step(graph, rows[-1]))
+    return np.array(rows)
+
+
+def overlap(first: Array, second: Array) -> Array:
+    """The probability that two distributions share: 0 if disjoint, 1 if equal."""
+    return np.minimum(first, second).sum(axis=-1)
+
+
+def hops_from(graph: Graph, nodes: list[int] | Array) -> Array:
+    return shortest_path(graph.adjacency, method="D", indices=nodes)
+
+
+def hub(graph: Graph) -> int:
+    return int(graph.degrees.argmax())
+
+
+def fringe(graph: Graph) -> int:
+    """The node farthest from the hub, within its component."""
+    hops = hops_from(graph, [hub(graph)])[0]
+    return int(np.where(np.isfinite(hops), hops, -1).argmax())
+
+
+def surroundings(graph: Graph, distances: Array) -> Array:
+    """The nodes to draw around some chosen ones, given the distances from each of those."""
+    if graph.num_nodes <= MOST_DRAWN:
+        return graph.drawn
+    near = np.argsort(distances, axis=1, kind="stable")[:, :NEAR_EACH_NODE]
+    return np.union1d(near, graph.drawn[::2])
+
+
+def receptive_fields(graph: Graph, chosen: tuple[int, int], walk: str, alpha: float) -> Fields:
+    distances = hops_from(graph, list(chosen))
+    drawn = surroundings(graph, distances)
+    first, second = (walks(graph, node, HOPS[-1]).astype(np.float32) for node in chosen)
+    overlaps = {}
+    for name in WALKS:
+        rows = [np.pad(hop_weights(name, k, alpha), (0, HOPS[-1] - k)) for k in HOPS]
+        pair = np.array(rows, dtype=np.float32) @ first, np.array(rows, dtype=np.float32) @ second
+        overlaps[name] = overlap(*pair)
+        if name == walk:
+            shown = np.array([one[:, drawn] for one in pair])
+    halves = [int(np.quantile(d[np.isfinite(d)], 0.5, method="inverted_cdf")) for d in distances]
+    return Fields(drawn, distances[:, drawn], shown, _coverage(distances), halves, overlaps)
+
+
+def coverage_band(graph: Graph) -> dict[str, Array]:
+    """The 10th, 50th and 90th percentile of coverage by hop, over all nodes or a sample."""
+    count = int(np.clip(2_000_000 // (graph.num_nodes + 2 * graph.num_edges), 24, 1_000))
+    nodes = np.random.default_rng(0).permutation(graph.num_nodes)[:count]
+    shares = np.quantile(_coverage(hops_from(graph, nodes)), [0.1, 0.5, 0.9], axis=0)
+    return {"percentiles": shares, "nodes": np.array(len(nodes))}
+
+
+def _coverage(distances: Array) -> Array:
+    return np.column_stack([(distances <= k).mean(axis=1) for k in HOPS])
+
+
+def _step(graph: Graph, where: Array) -> Array:
+    leaving = where / (graph.degrees + 1)
+    return graph.adjacency @ leaving + leaving

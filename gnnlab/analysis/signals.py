@@ -1,0 +1,100 @@
+"""Follow one signal through repeated propagation: on the graph, and by frequency."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gnnlab.analysis.diffusion import STEPS, Diffusion, Variant, degree_groups
+from gnnlab.analysis.quadrature import lanczos_quadrature
+from gnnlab.analysis.spectrum import eigenvector
+from gnnlab.errors import InputError
+from gnnlab.graphs.graph import Array, Graph
+
+BINS = np.linspace(-1, 1, 25)
+MOST_CHANNELS = 10
+
+
+@dataclass(frozen=True)
+class Signal:
+    """The classes' indicators, unless it is one node's impulse or an eigenvector."""
+
+    impulse: int | None = None
+    eigen: tuple[int, float] | None = None  # its index in the Spectrum, and its eigenvalue
+
+
+@dataclass(frozen=True)
+class Blending:
+    """Arrays by step have one row for each of STEPS."""
+
+    nodes: Array  # the drawn nodes that take part
+    channels: Array  # the class that each channel stands for
+    values: Array  # (steps, nodes, channels)
+    limit: Array  # (nodes, channels)
+    distance: Array  # to the limit, as a share of the distance at k = 0
+    predicted: Array  # the same, from the signal's energy by frequency alone
+    halved_at: int | None  # the first k at which the distance is at most a half
+    energy: Array  # (steps, BINS), as a share of all the energy at k = 0
+    by_degree: dict[str, Array]  # the median node's relative distance to its limit
+
+
+def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
+    diffusion = Diffusion(graph, variant)
+    start, channels = _start(graph, diffusion, signal)
+    limit = diffusion.limit(start)
+    shown = np.flatnonzero(np.isin(diffusion.nodes, graph.drawn))
+    size = np.abs(limit).sum(axis=1)
+    counted = np.flatnonzero(diffusion.in_largest & (size > 1e-9 * np.abs(start).max()))
+    groups = degree_groups(diffusion.degrees[counted]) if len(counted) else []
+
+    rest, halved_at = start - limit, None
+    whole = float(np.linalg.norm(rest))
+    whole = whole if whole > 1e-9 * np.linalg.norm(start) else np.inf  # it starts at its limit
+    points, weights = lanczos_quadrature(diffusion.matrix.dot, rest, _lanczos_steps(diffusion))
+    values, distance, by_degree = [], [], []
+    for k in range(STEPS[-1] + 1):
+        if halved_at is None and np.linalg.norm(rest) <= whole / 2:
+            halved_at = k
+        if k in STEPS:
+            values.append((limit + rest)[shown] / diffusion.coordinates[shown, None])
+            distance.append(np.linalg.norm(rest) / whole)
+            errors = np.abs(rest[counted]).sum(axis=1) / size[counted]
+            by_degree.append([np.median(errors[mask]) for _, mask in groups])
+        rest = diffusion.matrix @ rest
+
+    points = np.clip(points, -1, 1)
+    fading = weights * np.abs(points) ** (2 * np.array(STEPS)[:, None])
+    energy = np.array([np.histogram(points, BINS, weights=row)[0] for row in fading])
+    energy[:, -1] += (limit**2).sum()
+    return Blending(
+        nodes=diffusion.nodes[shown],
+        channels=channels,
+        values=np.array(values, dtype=np.float32),
+        limit=(limit[shown] / diffusion.coordinates[shown, None]).astype(np.float32),
+        distance=np.array(distance),
+        predicted=np.sqrt(fading.sum(axis=1)) / whole,
+        halved_at=halved_at,
+        energy=energy / (start**2).sum(),
+        by_degree={name: np.array(by_degree)[:, i] for i, (name, _) in enumerate(groups)},
+    )
+
+
+def _lanczos_steps(diffusion: Diffusion) -> int:
+    return min(200, 3 * len(diffusion.nodes))
+
+
+def _start(graph: Graph, diffusion: Diffusion, signal: Signal) -> tuple[Array, Array]:
+    """The signal in the symmetric matrix's coordinates, and the class of each of its columns."""
+    if signal.eigen is not None:
+        return eigenvector(diffusion, *signal.eigen)[:, None], np.empty(0, dtype=int)
+    if signal.impulse is not None:
+        x, channels = (diffusion.nodes == signal.impulse)[:, None], np.empty(0, dtype=int)
+        if not x.any():
+            raise InputError("That node is outside the largest component.")
+    else:
+        labels = graph.labels[diffusion.nodes]
+        if (labels < 0).all():  # no classes: three colours at random
+            labels = np.random.default_rng(0).integers(3, size=len(labels))
+        counts = np.bincount(labels[labels >= 0])
+        channels = np.argsort(-counts, kind="stable")[: min(MOST_CHANNELS, (counts > 0).sum())]
+        x = labels[:, None] == channels
+    return x * diffusion.coordinates[:, None], channels

@@ -1,0 +1,231 @@
+"""The spectrum page's main picture: eigenvalues, a signal on the graph, and its frequencies."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gnnlab.analysis.diffusion import STEPS, Variant
+from gnnlab.analysis.signals import BINS, Blending, Signal
+from gnnlab.analysis.spectrum import Spectrum
+from gnnlab.figures import style
+from gnnlab.figures.drawing import Drawing
+from gnnlab.figures.style import BLUE, GREY, RED, Figure, axis, heading, line, on, short
+from gnnlab.graphs.graph import Array, Graph
+
+MOST_EIGENVALUES = 1_200
+ALIVE = 0.01
+_VALUES, _GRAPH, _ENERGY = (0, 0.26), (0.28, 0.73), (0.79, 1)
+_CENTRES = (BINS[1:] + BINS[:-1]) / 2
+
+
+def blending_figure(
+    graph: Graph,
+    positions: Array,
+    spectrum: Spectrum,
+    signal: Signal,
+    blending: Blending,
+    as_frequency: bool,
+) -> Figure:
+    """A click reports a node's position, or −1 − i for the eigenvalue at index i."""
+    drawing = Drawing(graph, positions, blending.nodes)
+    ranks = _shown_ranks(len(spectrum.eigenvalues))
+    eigenvalues = spectrum.eigenvalues[ranks]
+    chosen = -1 if signal.eigen is None else signal.eigen[0]
+    dots = {"type": "scattergl", "mode": "markers", "x": ranks + 1, "showlegend": False}
+    dots |= {"customdata": -1 - ranks, "text": [f"{value:.6f}" for value in eigenvalues]}
+    dots["hovertemplate"] = "λ = %{text}<br>λᵏ = %{y:.3f}<extra></extra>"
+    dots["marker"] = {
+        "color": np.where(ranks == chosen, 2, ranks < spectrum.components),
+        "colorscale": [[0, BLUE], [0.5, style.ORANGE], [1, RED]],
+        "cmin": 0,
+        "cmax": 2,
+        "size": np.where(ranks == chosen, 13, 5 if len(ranks) > 100 else 8),
+        "line": {"width": 0},
+    }
+    bars = {"type": "bar", "x": 1 - _CENTRES if as_frequency else _CENTRES, "showlegend": False}
+    bars |= on(3) | {"hovertemplate": "%{y:.1e}<extra></extra>"}
+    traces = [
+        dots,
+        drawing.edges(2),
+        drawing.dots(2, {}),
+        bars | {"y": blending.energy[0], "marker": {"color": style.FAINT}},
+        bars | {"marker": {"color": BLUE}},
+    ]
+    frames = [
+        style.frame(
+            k,
+            {
+                0: {"y": short(eigenvalues**k)},
+                2: {"marker": _markers(drawing, signal, blending, step)},
+                4: {"y": blending.energy[step]},
+            },
+            _caption(spectrum, blending, step) + drawing.note(),
+        )
+        for step, k in enumerate(STEPS)
+    ]
+    estimated = "" if spectrum.exact else " (estimated)"
+    base = style.figure(
+        traces,
+        height=420,
+        margin={"l": 36, "r": 8, "t": 28, "b": 40},
+        barmode="overlay",
+        annotations=[
+            heading(f"Eigenvalues of Âᵏ{estimated}", _VALUES),
+            heading(_signal_title(graph, signal), _GRAPH),
+            heading("Its energy by frequency", _ENERGY),
+        ],
+        **style.axes(1, axis("rank", domain=list(_VALUES), nticks=4), axis(range=[-1.05, 1.05])),
+        **drawing.panel(2, _GRAPH),
+        **style.axes(
+            3,
+            frequency_axis(as_frequency, domain=list(_ENERGY)),
+            style.powers_axis(range=[-6, 0.1]),
+        ),
+    )
+    return style.with_frames(base, frames, "k =", start=1)
+
+
+def frequency_axis(as_frequency: bool, **options: Any) -> dict[str, Any]:
+    if as_frequency:
+        return axis("frequency 1 − λ", range=[-0.02, 2.02], **options)
+    return axis("eigenvalue λ", range=[-1.02, 1.02], **options)
+
+
+def limit_figure(graph: Graph, variant: Variant, blending: Blending) -> Figure:
+    """Each node's value against its degree, in the component where the signal ends up largest."""
+    strength = np.bincount(graph.components[blending.nodes], np.abs(blending.limit[:, 0]) + 1e-9)
+    rows = np.flatnonzero(graph.components[blending.nodes] == strength.argmax())
+    rows = rows[np.argsort(graph.degrees[blending.nodes[rows]], kind="stable")]
+    degrees, limit = graph.degrees[blending.nodes[rows]], blending.limit[rows, 0]
+    rows, scale = rows[_shown_ranks(len(rows), 600)], np.abs(limit).max()
+    if scale < 1e-7:
+        law, scale = (
+            "zero, since this signal holds none of the pattern that lasts",
+            np.abs(blending.values).max(),
+        )
+    elif variant.random_walk:
+        law = "the same for every node of a component"
+    else:
+        law = (
+            f"proportional to √(degree{' + 1' * variant.self_loops}) on each component, not "
+            "constant"
+        )
+    dots: style.Trace = {"type": "scatter", "mode": "markers", "name": "nodes", "hoverinfo": "x+y"}
+    dots |= {
+        "x": graph.degrees[blending.nodes[rows]],
+        "marker": {"color": BLUE, "size": 5, "opacity": 0.5},
+    }
+    _, distinct = np.unique(degrees, return_index=True)
+    base = style.figure(
+        [
+            dots,
+            line(
+                degrees[distinct],
+                limit[distinct],
+                "limit",
+                RED,
+                mode="lines+markers",
+                marker={"size": 3},
+            ),
+        ],
+        height=260,
+        xaxis=axis("degree"),
+        yaxis=axis(
+            "value at the node",
+            range=[-1.1 * scale * bool(blending.values.min() < -1e-6), 1.6 * scale],
+        ),
+    )
+    frames = [
+        style.frame(k, {0: {"y": blending.values[step, rows, 0]}}, f"The limit is {law}.")
+        for step, k in enumerate(STEPS)
+    ]
+    return style.with_frames(base, frames, "k =", start=STEPS.index(64))
+
+
+def matrix_figure(graph: Graph, matrices: dict[str, Array]) -> Figure:
+    labels = graph.labels[matrices["nodes"]]
+    cuts = np.flatnonzero(np.diff(labels)) + 0.5
+    rule = {"type": "line", "line": {"color": GREY, "width": 1}}
+    span = (-0.5, len(labels) - 0.5)
+    heat = {"type": "heatmap", "zmin": 0, "hovertemplate": "%{z:.4f}<extra></extra>"}
+    heat["colorscale"] = [[0, "rgba(246,217,123,0)"], *[[max(at, 0.08), c] for at, c in style.HEAT]]
+    base = style.figure(
+        [heat | {"colorbar": {"thickness": 10, "outlinewidth": 0}}],
+        height=340,
+        margin={"l": 4, "r": 4, "t": 8, "b": 4},
+        shapes=[rule | {"x0": c, "x1": c, "y0": span[0], "y1": span[1]} for c in cuts]
+        + [rule | {"y0": c, "y1": c, "x0": span[0], "x1": span[1]} for c in cuts],
+        xaxis={"visible": False, "constrain": "domain", "range": span},
+        yaxis={"visible": False, "constrain": "domain", "range": span[::-1], "scaleanchor": "x"},
+    )
+    same_class = labels[:, None] == labels
+    frames = []
+    for k, power in zip([0, *(2**p for p in range(11))], matrices["powers"], strict=True):
+        within = power[same_class].sum() / power.sum()
+        text = f"Nodes are ordered by class. {within:.0%} of Âᵏ's weight stays within a class."
+        text = (
+            text if graph.num_classes else f"{np.mean(power > 0):.0%} of Âᵏ's entries are not zero."
+        )
+        top = float(np.quantile(power[power > 0], 0.99))
+        frames.append(style.frame(k, {0: {"z": short(power, 4), "zmax": top}}, text))
+    return style.with_frames(base, frames, "k =", start=2)
+
+
+def _shown_ranks(count: int, most: int = MOST_EIGENVALUES) -> Array:
+    """All of them, or both ends and an even spread between."""
+    ends = np.arange(min(count, most // 8))
+    return np.unique(
+        [*ends, *(count - 1 - ends), *np.linspace(0, count - 1, most * 3 // 4).astype(int)]
+    )
+
+
+def _signal_title(graph: Graph, signal: Signal) -> str:
+    if signal.eigen is not None:
+        return f"The eigenvector of λ = {signal.eigen[1]:.4f}"
+    if signal.impulse is not None:
+        return f"An impulse at node {style.literal(graph.node_names[signal.impulse])}"
+    return "Class colours, blending" if graph.num_classes else "Random colours, blending"
+
+
+def _markers(drawing: Drawing, signal: Signal, blending: Blending, step: int) -> dict[str, Any]:
+    values = blending.values[step]
+    if signal.impulse is not None:
+        return drawing.heat(values[:, 0])
+    if signal.eigen is not None:  # a fixed scale, so that fading shows
+        level = values[:, 0] / (np.abs(blending.values[0]).max() or 1)
+        level = np.sign(level) * np.sqrt(np.abs(level))
+        scale = {"colorscale": style.SIGNED, "cmin": -1, "cmax": 1}
+        return scale | {
+            "color": short(level, 2),
+            "size": short(drawing.size * (0.8 + np.abs(level)), 1),
+        }
+    mass = np.maximum(values, 0).sum(axis=1)
+    colours = _mixed([style.class_colour(label) for label in blending.channels], values)
+    return {"color": colours, "size": short(drawing.size * np.clip(np.sqrt(mass), 0.6, 2.5), 1)}
+
+
+def _mixed(colours: Sequence[str], weights: Array) -> list[str]:
+    rgb = np.array([list(bytes.fromhex(colour[1:])) for colour in [*colours, GREY]])
+    weights = np.column_stack([np.maximum(weights, 0), np.full(len(weights), 1e-6)])
+    digits = (
+        np.round(weights @ rgb / weights.sum(axis=1, keepdims=True))
+        .astype(np.uint8)
+        .tobytes()
+        .hex()
+    )
+    return [f"#{digits[start : start + 6]}" for start in range(0, len(digits), 6)]
+
+
+def _caption(spectrum: Spectrum, blending: Blending, step: int) -> str:
+    k, values = STEPS[step], spectrum.eigenvalues
+    alive = int((np.abs(values) ** k > ALIVE).sum())
+    about = "" if spectrum.exact else "about "
+    text = (
+        f"After {k} step{'s' * (k != 1)}, {about}{alive:,} of {len(values):,} eigenvalues are "
+        f"still above {ALIVE} in size; "
+        f"{spectrum.components:,} (one per component, in orange) will stay at 1. "
+    )
+    if values[-1] < -1 + 1e-9:
+        text += "A bipartite component has the eigenvalue −1, which flips for ever. "
+    return text + f"The signal has {blending.distance[step]:.0%} of the way to its limit left."

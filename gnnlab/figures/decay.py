@@ -1,0 +1,146 @@
+"""What the spectrum predicts, beside what is measured."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gnnlab.analysis.diffusion import STEPS, half_life
+from gnnlab.analysis.filters import hop_weights, ppnp_response, response
+from gnnlab.analysis.signals import Blending
+from gnnlab.analysis.spectrum import Spectrum
+from gnnlab.figures import style
+from gnnlab.figures.blending import frequency_axis
+from gnnlab.figures.style import BLUE, GREY, Figure, axis, line, model_colour
+from gnnlab.graphs.graph import Array
+
+FLOOR = 1e-8
+
+
+def step_axis() -> dict[str, Any]:
+    """A log scale with room for k = 0, which `at_steps` puts at ½."""
+    ticks = [0, 1, 4, 16, 64, 256, 1024]
+    return axis("steps k", type="log", tickvals=at_steps(ticks), ticktext=list(map(str, ticks)))
+
+
+def at_steps(steps: Sequence[int] | Array) -> Array:
+    return np.maximum(steps, 0.5)
+
+
+def halving(rate: float) -> str:
+    steps = half_life(rate)
+    if np.isinf(steps):
+        return "never fades"
+    return (
+        "halves in under a step"
+        if steps < 1
+        else f"halves every {steps:,.{int(steps < 10)}f} steps"
+    )
+
+
+def filter_figure(
+    spectrum: Spectrum, depth: int, alpha: float, as_frequency: bool, learned: Array | None = None
+) -> Figure:
+    """`learned` are a trained GPR-GNN's hop weights."""
+    values = np.unique([*np.linspace(-1, 1, 161), *np.linspace(0.9, 1, 41)])
+    x = 1 - values if as_frequency else values
+    counts, edges = np.histogram(spectrum.eigenvalues, np.linspace(-1, 1, 51))
+    centres = (edges[1:] + edges[:-1]) / 2
+    bars = {
+        "type": "bar",
+        "x": 1 - centres if as_frequency else centres,
+        "y": counts,
+        "yaxis": "y2",
+    }
+    bars |= {"marker": {"color": "rgba(138,143,152,0.3)"}, "hovertemplate": "%{y}<extra></extra>"}
+    bars["name"] = "eigenvalues" if spectrum.exact else "eigenvalues (estimated)"
+
+    def curve(walk: str, at: Array = values) -> Array:
+        return response(hop_weights(walk, depth, alpha), at)
+
+    traces = [
+        bars,
+        line(x, curve("plain"), "GCN, SGC", model_colour("gcn")),
+        line(x, curve("lazy"), "lazy (residual)", style.ORANGE, "dash"),
+        line(x, curve("teleport"), "APPNP, GCNII at β = 0", model_colour("appnp")),
+        line(x, ppnp_response(alpha, values), "PPNP", BLUE, "dot"),
+    ]
+    low, high = -0.15 if depth > 8 else -1.05 * (depth % 2) - 0.05, 1.05
+    if learned is not None:
+        gain = response(learned, values)
+        traces.append(
+            line(x, gain / (np.abs(gain).max() or 1), "GPR-GNN, learned", model_colour("gprgnn"))
+        )
+        low = min(low, float(traces[-1]["y"].min()) - 0.05)
+    middle = np.median(spectrum.eigenvalues)
+    return style.figure(
+        traces,
+        f"At depth {depth}, a pattern of this graph's median eigenvalue ({middle:.2f}) keeps "
+        f"{abs(curve('plain', middle)):.1%} of its size under GCN and "
+        f"{abs(curve('teleport', middle)):.1%} "
+        f"under APPNP with α = {alpha:g}.",
+        height=330,
+        bargap=0.05,
+        xaxis=frequency_axis(as_frequency),
+        yaxis=axis("response", range=[low, high], overlaying="y2", tickmode="linear", dtick=0.25),
+        yaxis2={"visible": False, "range": [counts.max() * low, counts.max() * high]},
+    )
+
+
+def decay_figure(spectrum: Spectrum, blending: Blending) -> Figure:
+    x = at_steps(STEPS)
+    measured = {"type": "scatter", "mode": "markers", "name": "measured", "x": x}
+    measured |= {"y": blending.distance, "marker": {"color": BLUE, "size": 8}}
+    lowest = max(min(blending.distance.min(), 0.1), FLOOR)
+    return style.figure(
+        [
+            line(x, spectrum.rate ** np.array(STEPS), "slowest: rateᵏ", GREY, "dash"),
+            measured,
+            line(x, blending.predicted, "predicted", style.RED),
+        ],
+        f"The slowest pattern has |λ| = {spectrum.rate:.6f}, so it {halving(spectrum.rate)}. "
+        "The prediction adds up the signal's frequencies, each fading as λᵏ.",
+        height=330,
+        xaxis=step_axis(),
+        yaxis=style.powers_axis("distance to the limit", range=[np.log10(lowest) - 0.2, 0.1]),
+    )
+
+
+def degree_figure(blending: Blending) -> Figure:
+    groups = blending.by_degree
+    shades = [colour for _, colour in style.HEAT][-len(groups) :] if groups else []
+    traces = [
+        line(at_steps(STEPS), errors, f"degree {name}", shade)
+        for (name, errors), shade in zip(groups.items(), shades, strict=True)
+    ]
+    caption = "This signal tends to zero on the largest component, so no relative distance exists."
+    if groups:
+        step, names = STEPS.index(8), list(groups)
+        ends = [
+            f"{groups[n][step]:.2g} at degree {n}" for n in dict.fromkeys([names[0], names[-1]])
+        ]
+        caption = f"After 8 steps, the median node's relative distance is {' and '.join(ends)}."
+    return style.figure(
+        traces,
+        caption,
+        height=290,
+        xaxis=step_axis(),
+        yaxis=axis("relative distance", rangemode="tozero"),
+    )
+
+
+def probe_figure(probe: dict[str, Array]) -> Figure:
+    steps, accuracy = probe["steps"], probe["accuracy"]
+    x, best = at_steps(steps), int(accuracy.argmax())
+    peak = f", peaks at {accuracy[best]:.0%} at k = {steps[best]}," if 0 < best < len(x) - 1 else ""
+    return style.figure(
+        [
+            line(x, accuracy, "linear probe on Âᵏ X", model_colour("sgc"), mode="lines+markers"),
+            line(x[[0, -1]], [float(probe["majority"])] * 2, "majority", GREY, "dash"),
+        ],
+        f"Accuracy starts at {accuracy[0]:.0%}{peak} and is {accuracy[-1]:.0%} at k = "
+        f"{steps[-1]:,}.",
+        height=290,
+        xaxis=step_axis(),
+        yaxis=axis("test accuracy", **style.PERCENT),
+    )

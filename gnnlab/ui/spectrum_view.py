@@ -1,0 +1,109 @@
+"""The parts of the spectrum page. Call each inside `live`."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from gnnlab.analysis.diffusion import Variant, propagated_matrices
+from gnnlab.analysis.probe import probe_by_step
+from gnnlab.analysis.signals import Blending, Signal, blend
+from gnnlab.analysis.spectrum import EXTREMES, Spectrum, spectrum
+from gnnlab.figures.blending import blending_figure, limit_figure, matrix_figure
+from gnnlab.figures.decay import decay_figure, degree_figure, filter_figure, halving, probe_figure
+from gnnlab.graphs.graph import Array, Graph
+from gnnlab.jobs.job import Job
+from gnnlab.ui import state
+from gnnlab.ui.chart import chart
+from gnnlab.ui.engine import scheduler, viewer
+from gnnlab.ui.live import need
+from gnnlab.ui.node_picker import choose_node, chosen_node, positions
+from gnnlab.ui.options import Options
+from gnnlab.ui.prediction import predict
+
+MOST_MATRIX_NODES = 300
+
+
+@dataclass(frozen=True)
+class SpectrumView:
+    graph: Graph
+    options: Options
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.options.self_loops, self.options.norm == "walk", self.options.largest)
+
+    def spectrum(self, height: int) -> tuple[Spectrum, str]:
+        job = Job(spectrum, self.graph, self.options.self_loops, self.options.largest)
+        return need(job, "Computing the eigenvalues…", height), job.key
+
+    def blending(self, height: int) -> tuple[Spectrum, Signal, Blending, str]:
+        signal = Signal(
+            chosen_node(self.graph, "node") if self.options.signal == "impulse" else None
+        )
+        if self.options.signal != "eigenvector":  # it need not wait for the eigenvalues
+            scheduler().want(viewer(), Job(blend, self.graph, self.variant, signal))
+        found, _ = self.spectrum(height)
+        if self.options.signal == "eigenvector":
+            known = len(found.eigenvalues) if found.exact else found.components + EXTREMES
+            rank = self.options.eigenvector or found.components + 1
+            index = min(rank, known) - 1
+            signal = Signal(eigen=(index, float(found.eigenvalues[index])))
+        job = Job(blend, self.graph, self.variant, signal)
+        return found, signal, need(job, "Propagating the signal…", height), job.key
+
+    def main_picture(self, clickable: bool = True) -> None:
+        found, signal, blending, key = self.blending(height=500)
+        as_frequency = self.options.axis == "frequency"
+        chart(
+            "blending",
+            blending_figure,
+            *(self.graph, positions(self.graph), found, signal, blending, as_frequency),
+            same=(key, as_frequency),
+            on_click=self._clicked if clickable else None,
+        )
+
+    def prediction(self) -> None:
+        found, _, blending, key = self.blending(height=40)
+        halved = blending.halved_at
+        measured = "More than 1,024." if halved is None else f"It takes {halved}."
+        question = "How many steps take this signal halfway to its limit?"
+        predict(key, question, f"{measured} The slowest pattern {halving(found.rate)}.")
+
+    def filters(self, depth: int, alpha: float, learned: Array | None = None) -> None:
+        found, _ = self.spectrum(height=370)
+        chart(
+            "filters", filter_figure, found, depth, alpha, self.options.axis == "frequency", learned
+        )
+
+    def decay(self) -> None:
+        found, _, blending, key = self.blending(height=370)
+        chart("decay", decay_figure, found, blending, same=key)
+
+    def limit(self) -> None:
+        _, _, blending, key = self.blending(height=330)
+        chart("limit", limit_figure, self.graph, self.variant, blending, same=key)
+
+    def by_degree(self) -> None:
+        _, _, blending, key = self.blending(height=330)
+        chart("by-degree", degree_figure, blending, same=key)
+
+    def probe(self) -> None:
+        if self.graph.num_classes == 0:
+            st.caption("The probe needs classes, and this graph has none.")
+            return
+        job = Job(probe_by_step, self.graph, self.variant).later()
+        chart("probe", probe_figure, need(job, "Fitting the probes…", 330), same=job.key)
+
+    def matrix(self) -> None:
+        if self.graph.num_nodes > MOST_MATRIX_NODES:
+            st.caption(f"Drawn for graphs of up to {MOST_MATRIX_NODES} nodes: try the karate club.")
+            return
+        job = Job(propagated_matrices, self.graph, self.variant).later()
+        chart("matrix", matrix_figure, self.graph, need(job, "Multiplying…", 380), same=job.key)
+
+    def _clicked(self, value: object) -> None:
+        if isinstance(value, int) and -self.graph.num_nodes <= value < 0:
+            state.set_options(signal="eigenvector", eigenvector=-value)
+        else:
+            choose_node(self.graph, "node", value)
+            state.set_options(signal="impulse")
