@@ -16,6 +16,7 @@ PAGES = {
     "lab": "Lab",
     "spectrum": "Spectrum",
     "receptive_field": "Receptive field",
+    "sweep": "Sweep",
 }
 
 

@@ -17,6 +17,7 @@ _HOMES = {
     "load_graph": "graphs.loading",
     "smoothness": "analysis.smoothness",
     "spectrum": "analysis.spectrum",
+    "sweep": "jobs.sweep",
     "train": "training.run",
     "tsne": "analysis.projections",
 }

@@ -147,7 +147,9 @@ def _complaint(fields: Mapping[str, FieldInfo], name: str, value: Any) -> str:
         return unknown("setting", name, list(fields))
     field = fields[name]
     kind = field.annotation
-    if kind is int:
+    if kind is str and field.metadata:
+        wanted = f"text of at most {field.metadata[0].max_length} characters"
+    elif kind is int:
         wanted = "a whole number from {} to {}".format(*bounds(field))
     elif kind is float:
         strict = hasattr(field.metadata[0], "gt")

@@ -3,16 +3,19 @@
 import streamlit as st
 
 from gnnlab.jobs.runs import Training
+from gnnlab.ui import state
+from gnnlab.ui.controls import bound, option
+from gnnlab.ui.diagnosis_view import evidence, verdicts
 from gnnlab.ui.lab_controls import lab_controls, sides
 from gnnlab.ui.layer_view import layer_view
-from gnnlab.ui.live import live
+from gnnlab.ui.live import explained, live
 from gnnlab.ui.model_card import model_card
 from gnnlab.ui.run_view import run_view, trainings
 
 with st.sidebar:
     lab_controls()
 
-shown = sides()
+shown, options = sides(), state.options()
 run_view(shown)
 
 
@@ -24,8 +27,23 @@ def details() -> None:
     for index, place in enumerate(st.columns(len(runs), gap="medium")):
         with place:
             model_card(str(index), runs[index][1])
-    st.subheader("Through the layers", anchor=False)
-    layer_view(runs)
+    tabs = {"layers": "Through the layers", "diagnosis": "Why did it fail?"}
+    chosen = bound("below", options.below, lambda tab: state.set_options(below=tab))
+    st.segmented_control(
+        "Look closer",
+        tabs,
+        format_func=tabs.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **chosen,
+    )
+    if options.below == "layers":
+        layer_view(runs)
+    else:
+        option("controls")
+        with explained():
+            verdicts(runs, options.controls)
+        evidence(runs)
 
 
 live("details", details, slowdown=4)

@@ -41,6 +41,14 @@ def spectrum(graph: Graph, self_loops: bool = True, largest_only: bool = False) 
     return Spectrum(np.concatenate([np.ones(count), rest]), rate, count, exact)
 
 
+def fading_rate(graph: Graph) -> float:
+    """`spectrum(graph).rate` without the other eigenvalues; 1, a safe bound, if it is elusive."""
+    if graph.num_nodes - graph.num_components <= _BLOCK:
+        return spectrum(graph).rate
+    values = _extremes(Diffusion(graph), "LM")[0]
+    return float(np.abs(values[0])) if len(values) else 1.0
+
+
 def eigenvector(diffusion: Diffusion, index: int, eigenvalue: float) -> Array:
     """A unit eigenvector of the symmetric matrix, for the eigenvalue at `index` of its Spectrum."""
     count = diffusion.fixed.shape[1]

@@ -80,6 +80,10 @@ class Model(nn.Module):
         """The L2 penalty on the parameter of that name."""
         return self.settings.weight_decay
 
+    def gains(self) -> list[float] | None:
+        """Each layer's largest singular value, where Oono and Suzuki's bound covers the model."""
+        return None
+
     def penalty(self) -> Tensor | None:
         """A further term of the training loss."""
         return None

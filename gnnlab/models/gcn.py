@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from gnnlab.models.adjacency import Adjacency
@@ -50,6 +51,9 @@ class GCN(Stack):
             h = self.keep(self.norm(h).relu_())
         return self.keep(adj.propagate(dense(self.drop(h), last)))  # logits: no ReLU
 
+    def gains(self) -> list[float] | None:
+        return [float(torch.linalg.matrix_norm(weight.detach(), 2)) for weight in self.weights]
+
 
 class ResGCN(GCN):
     name = "resgcn"
@@ -64,6 +68,9 @@ class ResGCN(GCN):
             update = self.norm(adj.propagate(dense(self.drop(h), weight))).relu_()
             h = self.keep(update + h if layer else update)  # the first layer changes the width
         return self.keep(adj.propagate(dense(self.drop(h), last)))
+
+    def gains(self) -> None:
+        return None
 
 
 class MLP(Stack):
@@ -110,3 +117,6 @@ class SGC(Model):
         for _ in range(self.depth):
             h = self.keep(self.norm(adj.propagate(h)))
         return h + self.bias
+
+    def gains(self) -> list[float]:
+        return [1.0] * self.depth

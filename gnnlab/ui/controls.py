@@ -62,6 +62,8 @@ def widget(
     }
     if field.annotation is bool:
         st.toggle(label, **options)
+    elif field.annotation is str:
+        st.text_input(label, **options)
     elif choices(field):
         words = labels or {word: word.capitalize() for word in choices(field)}
         st.selectbox(label, words, format_func=words.__getitem__, **options)

@@ -76,6 +76,11 @@ def lab_controls() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         setting("seed")
         st.button("Re-seed", help="Train again from other random weights.", on_click=_reseed)
+    folded_controls(names)
+
+
+def folded_controls(names: list[str]) -> None:
+    """The rarely used settings, for the models of those names."""
     with st.expander("Training"):
         setting("recipe", apply=_choose_recipe)
         for name in ("beta_decay", *_FROM_RECIPE):

@@ -39,7 +39,7 @@ def model_card(name: str, run: Training) -> None:
 
 def source(model: type[Model]) -> str:
     """The model's methods as they run, `forward` first."""
-    skipped = ("layer_use", "weight_decay")
+    skipped = ("layer_use", "weight_decay", "gains")
     methods = {
         name: member
         for parent in reversed(model.__mro__[: model.__mro__.index(Model)])

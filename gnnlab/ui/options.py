@@ -1,15 +1,28 @@
 """What the pages show, as opposed to what is trained. Options travel in the link like settings."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from gnnlab.settings import MAX_NODES, Checked, setting
 
 NodeId = Annotated[str, Field(max_length=200)] | None
+Sweepable = Literal[
+    "depth", "alpha", "beta", "beta_decay", "hidden", "dropout", "lr", "weight_decay", "epochs",
+    "homophily", "bridge", "size", "split", "drop_edge", "pair_norm", "edge_noise",
+    "feature_noise", "sampler", "objective", "inductive", "recipe",
+]  # fmt: skip
+SWEEPABLE = get_args(Sweepable)
 
 
 class Options(Checked):
+    below: Literal["layers", "diagnosis"] = setting("layers", "Look closer", "")
+    controls: bool = setting(
+        False,
+        "Run two controls",
+        "SGC (graph, no deep weights) and an MLP (deep weights, no graph).",
+    )
+
     self_loops: bool = setting(True, "Self-loops", "Average each node with itself too: A + I.")
     norm: Literal["symmetric", "walk"] = setting(
         "symmetric",
@@ -36,3 +49,16 @@ class Options(Checked):
     jump: Literal["jknet", "jknet-concat", "jknet-lstm"] = setting(
         "jknet", "Aggregator", "How JKNet combines its layers."
     )
+
+    view: Literal[
+        "depth", "alpha", "beta", "heat", "ablation", "homophily", "degree", "published", "own"
+    ] = setting("depth", "View", "What to vary.")
+    measure: Literal["test_accuracy", "train_accuracy", "smv", "dirichlet", "rank"] = setting(
+        "test_accuracy", "Measure", "Taken at the epoch chosen on validation."
+    )
+    models: Annotated[str, Field(max_length=400)] | None = None
+    seeds: int = setting(3, "Seeds", "Runs per point.", ge=1, le=10)
+    along: Sweepable = setting("depth", "Along", "The setting on the horizontal axis.")
+    values: str = setting("2, 4, 8", "Its values", "Separated by commas.", max_length=200)
+    by: Literal["nothing", Sweepable] = setting("nothing", "One line per", "A second setting.")
+    by_values: str = setting("0, 0.5", "Its values", "Separated by commas.", max_length=200)

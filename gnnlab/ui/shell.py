@@ -7,6 +7,8 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from gnnlab.errors import InputError
+from gnnlab.graphs import downloads
+from gnnlab.machine import ROOT
 from gnnlab.ui import state
 from gnnlab.ui.controls import graph_picker
 from gnnlab.ui.engine import scheduler, viewer
@@ -24,6 +26,8 @@ def run_page(pages: Sequence[StreamlitPage]) -> None:
     st.logo(str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     scheduler().forget(viewer())  # the page asks again for what it still shows
+    if wanted := st.session_state.pop("next_page", None):
+        st.switch_page(ROOT / "pages" / f"{wanted}.py")
     try:
         state.sync_url()
     except InputError as error:
@@ -33,4 +37,16 @@ def run_page(pages: Sequence[StreamlitPage]) -> None:
     with st.sidebar:
         graph_picker()
     with explained():
+        _download(str(state.settings().graph))
         page.run()
+
+
+def _download(graph: str) -> None:
+    if downloads.missing_files(graph):
+        bar = st.progress(0.0, f"Downloading {graph}…")
+        try:
+            downloads.fetch(
+                graph, lambda done, total: bar.progress(done / total, f"Downloading {graph}…")
+            )
+        finally:
+            bar.empty()

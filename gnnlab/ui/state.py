@@ -41,6 +41,11 @@ def update(**fields: Any) -> None:
     st.session_state.link = replace(link(), **fields)
 
 
+def go_to(page: str) -> None:
+    """From a callback: open another page on the rerun that follows."""
+    st.session_state.next_page = page
+
+
 def sync_url() -> None:
     """Moving between pages empties the URL; the state then carries over."""
     found = st.query_params.to_dict()

@@ -1,0 +1,98 @@
+"""gnnlab sweep"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gnnlab.cli.options import given, json_flag, progress_bar, setting_flags, workers_flag
+from gnnlab.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NOT_LISTS = ("graph", "label", "id_column", "feature_columns")
+
+
+@click.command()
+@setting_flags()
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The CSV to write.")
+@workers_flag
+@json_flag
+def sweep(out: Path | None, workers: int | None, as_json: bool, **flags: Any) -> None:
+    """Train every combination of comma-separated values, such as --depth 2,4,8.
+
+    Finished runs are cached, so the same command resumes after an interruption.
+    """
+    from gnnlab.jobs.export import csv_text
+    from gnnlab.jobs.scheduler import Scheduler
+    from gnnlab.jobs.sweep import Sweep, crossed
+    from gnnlab.machine import worker_count
+
+    values = {n: v if n in _NOT_LISTS else _listed(v) for n, v in given(flags).items()}
+    graph = values.pop("graph", "cora")
+    planned = crossed(
+        _listed(graph) if isinstance(graph, str) and not Path(graph).exists() else graph, values
+    )
+    total, results = len(planned.points), _Results(out)
+
+    with (
+        Scheduler.local(workers or worker_count(most=total)) as scheduler,
+        progress_bar("Runs") as report,
+    ):
+
+        def save(so_far: Sweep) -> None:
+            report(so_far.finished, total)
+            if so_far.finished > results.saved:
+                results.save(so_far.table())
+                if not sys.stderr.isatty():
+                    click.echo(f"{results.saved} of {total} runs", err=True)
+
+        planned.run(scheduler, save)
+    table = planned.table()
+    resumed = sum(point.job is not None and point.job.cached for point in planned.points)
+    click.echo(f"Finished {total} runs; {resumed} came from the cache.", err=True)
+    if as_json:
+        click.echo(f'{{"runs": {table.to_json(orient="records", double_precision=15)}}}')
+    elif out is None:
+        click.echo(csv_text(table), nl=False)
+    if len(failures := table.error.dropna()):
+        raise InputError(f"{len(failures)} of {total} runs failed. The first: {failures.iloc[0]}")
+
+
+def _listed(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+class _Results:
+    """The output file, which is whole at every moment. An older one is set aside, not lost."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path, self.saved = path, 0
+        if path is not None:
+            self.partial = path.with_name(f"{path.name}.partial")
+            try:
+                self.partial.touch()
+                self.partial.unlink()
+            except OSError as error:
+                raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+    def save(self, table: "pd.DataFrame") -> None:
+        from gnnlab.jobs.export import csv_text
+
+        if self.path is not None and len(table):
+            text = csv_text(table)
+            if self.saved == 0 and self.path.exists():
+                self._set_aside(self.path, text)
+            self.partial.write_text(text, encoding="utf-8")
+            self.partial.replace(self.path)
+        self.saved = len(table)
+
+    @staticmethod
+    def _set_aside(path: Path, text: str) -> None:
+        if set(path.read_bytes().splitlines()) <= set(text.encode().splitlines()):
+            return  # an interrupted start of this very sweep
+        names = (path.with_name(f"{path.stem}.old{n or ''}{path.suffix}") for n in range(10_000))
+        kept = path.replace(next(name for name in names if not name.exists()))
+        click.echo(f"{path} held other results; they are now in {kept}.", err=True)

@@ -1,0 +1,253 @@
+"""A sweep's results. Each takes one row per run, with the columns `series`, `x` and the scores.
+
+A click on a point reports the index of its row; on a mean, that of its first seed.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gnnlab.figures import style
+from gnnlab.figures.nodes import cloud, fitted
+from gnnlab.figures.style import GREY, Figure, Trace, axis, heading, line, literal
+from gnnlab.graphs.graph import Array, Graph
+from gnnlab.settings import FIELDS
+from gnnlab.training.scoring import DEGREE_COLUMNS
+
+MEASURES = {
+    "test_accuracy": "Test accuracy",
+    "train_accuracy": "Training accuracy",
+    "smv": "SMV",
+    "dirichlet": "Dirichlet energy",
+    "rank": "Effective rank",
+}
+HEIGHT = 350
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_VARIANT_COLOURS = (style.TEAL, style.VIOLET, style.ORANGE, style.LIME)
+THUMBNAIL_NODES = 1_200
+
+
+def curves_figure(rows: pd.DataFrame, x: str, values: Sequence[Any], measure: str) -> Figure:
+    traces: list[Trace] = []
+    ends = {}
+    for name, runs, colour, dash in _series(rows):
+        traces += _mean_and_spread(name, runs, measure, colour, dash)
+        ends[name] = runs.groupby("x")[measure].mean()
+    if measure == "test_accuracy" and len(rows):
+        baseline = rows.groupby("x").majority.mean()
+        traces.append(
+            line(baseline.index.to_numpy(), baseline.to_numpy(), "majority", GREY, "dash")
+        )
+    return style.figure(
+        traces,
+        _summary(ends, x, measure),
+        HEIGHT,
+        xaxis=_x_axis(x, values),
+        yaxis=_y_axis(measure),
+        showlegend=True,
+    )
+
+
+def heat_figure(
+    rows: pd.DataFrame, alphas: Sequence[float], betas: Sequence[str], measure: str
+) -> Figure:
+    def grid(values: pd.Series) -> Array:
+        return values.unstack().reindex(index=betas, columns=alphas).to_numpy(dtype=float)
+
+    cells = rows.assign(row=rows.index).groupby(["series", "x"])
+    means = grid(cells[measure].mean()) if len(rows) else np.full((len(betas), len(alphas)), np.nan)
+    trace: Trace = {
+        "type": "heatmap",
+        "x": [f"{alpha:g}" for alpha in alphas],
+        "y": list(betas),
+        "z": means,
+    }
+    trace |= {
+        "colorscale": "Viridis",
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hoverongaps": False,
+    }
+    trace["texttemplate"] = "%{z:.1%}" if "accuracy" in measure else "%{z:.3f}"
+    trace["hovertemplate"] = "α = %{x}, β = %{y}<extra></extra>"
+    caption = ""
+    if len(rows):
+        trace["customdata"] = grid(cells.row.first())
+        (top_b, top_a), (low_b, low_a) = (
+            divmod(int(find(means)), len(alphas)) for find in (np.nanargmax, np.nanargmin)
+        )
+        caption = (
+            f"GCNII's mean {_lower(measure)} is highest at α = {alphas[top_a]:g}, β = "
+            f"{betas[top_b]} "
+            f"({_value(np.nanmax(means), measure)}) and lowest at α = {alphas[low_a]:g}, "
+            f"β = {betas[low_b]} ({_value(np.nanmin(means), measure)})."
+        )
+    category: dict[str, Any] = {"type": "category", "showgrid": False}
+    return style.figure(
+        [trace], caption, HEIGHT + 60, xaxis=axis("α", **category), yaxis=axis("β", **category)
+    )
+
+
+def degree_figure(rows: pd.DataFrame) -> Figure:
+    names = [
+        f"{low}+" if np.isinf(high) else "–".join(map(str, sorted({low, high})))
+        for low, high in DEGREE_COLUMNS.values()
+    ]
+    traces, gaps = [], []
+    for name, runs, colour, _ in _series(rows):
+        for dash, (depth, own) in zip(_DASHES, runs.groupby("x"), strict=False):
+            means = own[list(DEGREE_COLUMNS)].astype(float).mean().to_numpy()
+            options = {"mode": "lines+markers", "customdata": [int(own.index[0])] * len(names)}
+            traces.append(
+                line(names, means, f"{literal(name)}, depth {depth}", colour, dash, **options)
+            )
+        known = np.flatnonzero(np.isfinite(means))
+        gaps.append(
+            f"{name} at depth {depth} scores {means[known[0]]:.0%} at degree {names[known[0]]} "
+            f"and {means[known[-1]]:.0%} at degree {names[known[-1]]}."
+        )
+    x_axis = axis("node degree", type="category")
+    return style.figure(
+        traces, " ".join(gaps), HEIGHT + 60, xaxis=x_axis, yaxis=_y_axis("test_accuracy")
+    )
+
+
+def published_figure(rows: pd.DataFrame, published: Mapping[str, Mapping[int, float]]) -> Figure:
+    """Ours beside the published depth table. Both are on Cora's public split."""
+    depths = sorted(set(rows.x))
+    traces: list[Trace] = []
+    deepest = []
+    for name, runs, colour, _ in _series(rows):
+        theirs = published[runs.model.iloc[0]]
+        traces += _mean_and_spread(name, runs, "test_accuracy", colour, "solid")
+        options = {"mode": "lines+markers", "marker": {"symbol": "diamond-open", "size": 8}}
+        traces.append(
+            line(
+                list(theirs), list(theirs.values()), f"{name}, published", colour, "dot", **options
+            )
+        )
+        ours = runs[runs.x == depths[-1]].test_accuracy.mean()
+        deepest.append(f"{name} {ours:.1%} (published {theirs[depths[-1]]:.1%})")
+    caption = f"At depth {depths[-1]} on Cora's public split: {', '.join(deepest)}."
+    return style.figure(
+        traces, caption, HEIGHT, xaxis=_x_axis("depth", depths), yaxis=_y_axis("test_accuracy")
+    )
+
+
+def thumbnails_figure(
+    graph: Graph, pictures: Mapping[int, Array], smvs: Mapping[int, float]
+) -> Figure:
+    every = len(graph.drawn) // THUMBNAIL_NODES + 1
+    labels, domains = graph.labels[graph.drawn][::every], style.columns(len(pictures), gap=0.012)
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": []}
+    for panel, (depth, points) in enumerate(pictures.items(), 1):
+        size = 2.6 if len(labels) > 200 else 6
+        traces += cloud(labels, fitted(points.astype(np.float32))[::every], panel, size)
+        layout |= style.square(panel, domains[panel - 1])
+        layout["annotations"].append(heading(f"GCN, depth {depth}", domains[panel - 1]))
+    first, last = min(smvs), max(smvs)
+    caption = (
+        f"t-SNE of a GCN's output, coloured by class{f', one node in {every}' * (every > 1)}. "
+        f"SMV is {smvs[first]:.2f} at depth {first} and {smvs[last]:.2f} at depth {last}."
+    )
+    return style.figure(traces, caption, 150, margin={"l": 0, "r": 0, "t": 20, "b": 0}, **layout)
+
+
+def _series(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str, str]]:
+    """A model keeps its colour; further lines of one model get another dash and colour."""
+    found = []
+    seen: list[str] = []
+    for name, runs in rows.groupby("series", sort=False):
+        model = runs.model.iloc[0]
+        turn = seen.count(model)
+        colour = (
+            _VARIANT_COLOURS[(turn - 1) % len(_VARIANT_COLOURS)]
+            if turn
+            else style.model_colour(model)
+        )
+        found.append((str(name), runs, colour, _DASHES[turn % len(_DASHES)]))
+        seen.append(model)
+    return found
+
+
+def _mean_and_spread(
+    name: str, runs: pd.DataFrame, measure: str, colour: str, dash: str
+) -> list[Trace]:
+    groups = runs.assign(row=runs.index).groupby("x")
+    x, mean = groups.row.first().index.to_numpy(), groups[measure].mean().to_numpy()
+    number = "%{y:.1%}" if "accuracy" in measure else "%{y:.3f}"
+    seeds = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": runs.x.to_numpy(),
+        "y": runs[measure].to_numpy(),
+    }
+    seeds |= {"marker": {"color": colour, "size": 4, "opacity": 0.45}, "showlegend": False}
+    seeds |= {"customdata": runs.index.to_numpy(), "text": runs.seed.astype(str).tolist()}
+    seeds["hovertemplate"] = (
+        f"{literal(name)}, seed %{{text}}: {number}<extra>click to open</extra>"
+    )
+    means = {
+        "mode": "lines+markers",
+        "marker": {"size": 8},
+        "customdata": groups.row.first().to_numpy(),
+    }
+    means["hovertemplate"] = f"{literal(name)}, mean: {number}<extra>click to open</extra>"
+    group = {"legendgroup": name}
+    return [
+        style.band(
+            x, groups[measure].min().to_numpy(), groups[measure].max().to_numpy(), colour, **group
+        ),
+        seeds | group,
+        line(x, mean, literal(name), colour, dash, **means, **group),
+    ]
+
+
+def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
+    if not ends:
+        return ""
+    changes = {name: means.iloc[-1] - means.iloc[0] for name, means in ends.items()}
+    moved = max(changes, key=lambda name: abs(changes[name]))
+    means = ends[moved]
+    there = {
+        name: own[means.index[-1]] for name, own in ends.items() if means.index[-1] in own.index
+    }
+    best = max(there, key=there.__getitem__)
+    where = FIELDS[x].title if x in ("alpha", "beta") else x.replace("_", " ")
+    text = (
+        f"{moved}{' changes most, and' * (len(ends) > 1)} goes from "
+        f"{_value(means.iloc[0], measure)} "
+        f"at {where} {means.index[0]} to {_value(means.iloc[-1], measure)} at {means.index[-1]}"
+    )
+    if best != moved:
+        text += f", where {best} has {_value(there[best], measure)}"
+    return f"{text}. Bands span the seeds; click a point to open that run."
+
+
+def _value(value: float, measure: str) -> str:
+    return f"{value:.1%}" if "accuracy" in measure else f"{value:.3f}"
+
+
+def _lower(measure: str) -> str:
+    return MEASURES[measure].lower() if "accuracy" in measure else MEASURES[measure]
+
+
+def _x_axis(x: str, values: Sequence[Any]) -> dict[str, Any]:
+    title = str(FIELDS[x].title)
+    if isinstance(values[0], str | bool):
+        return axis(title, type="category")
+    low, high = min(values), max(values)
+    if low > 0 and high >= 8 * low:
+        return style.log_axis(title, values, range=np.log10([low / 1.08, high * 1.08]))
+    margin = 0.02 * (high - low) or 0.5
+    return axis(title, range=[low - margin, high + margin], tickvals=list(values))
+
+
+def _y_axis(measure: str) -> dict[str, Any]:
+    return axis(
+        MEASURES[measure], **(style.PERCENT if "accuracy" in measure else {"rangemode": "tozero"})
+    )

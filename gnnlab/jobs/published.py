@@ -1,0 +1,67 @@
+"""Published test accuracies on the public splits, and how our runs compare."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gnnlab.graphs.catalogue import CATALOGUE
+from gnnlab.jobs.precomputed import shipped
+from gnnlab.models.registry import model_class
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    model: str
+    graph: str
+    published: float  # percent
+    seeds: int = 5
+
+
+REPRODUCTIONS = [
+    # Kipf and Welling 2017, table 2
+    Reproduction("gcn", "cora-public", 81.5),
+    Reproduction("gcn", "citeseer", 70.3),
+    Reproduction("gcn", "pubmed", 79.0),
+    # Liu, Gao and Ji 2020, table 2
+    Reproduction("appnp", "cora-public", 83.3),
+    Reproduction("appnp", "citeseer", 71.8),
+    Reproduction("appnp", "pubmed", 80.1),
+    # Chen et al. 2020, table 2
+    Reproduction("gcnii", "cora-public", 85.5),
+    Reproduction("gcnii", "citeseer", 73.4, seeds=3),
+    Reproduction("gcnii", "pubmed", 80.2, seeds=1),
+    # Wu et al. 2019, table 2
+    Reproduction("sgc", "cora-public", 81.0),
+]
+
+# Chen et al. 2020, table 3, on Cora; its GCN and JKNet rows are from Rong et al. 2020.
+DEPTH_TABLE = {
+    "gcn": {2: 0.811, 4: 0.804, 8: 0.695, 16: 0.649, 32: 0.603, 64: 0.287},
+    "jknet": {4: 0.802, 8: 0.807, 16: 0.802, 32: 0.811, 64: 0.715},
+    "gcnii": {2: 0.822, 4: 0.826, 8: 0.842, 16: 0.846, 32: 0.854, 64: 0.855},
+}
+
+
+def reproduction_table() -> pd.DataFrame:
+    rows = []
+    for target in REPRODUCTIONS:
+        runs = [
+            (settings.depth, 100 * scores["test_accuracy"])
+            for settings, scores in shipped("reproductions").values()
+            if (settings.model, settings.graph) == (target.model, target.graph)
+        ]
+        depths, ours = np.array(runs).T
+        spread = f" ± {ours.std(ddof=1):.1f}" if len(ours) > 1 else ""
+        rows.append(
+            {
+                "Model": model_class(target.model).title,
+                "Graph": CATALOGUE[target.graph].title.removesuffix(", public split"),
+                "Depth": f"{depths[0]:.0f}",
+                "Published": f"{target.published:.1f}",
+                "gnnlab": f"{ours.mean():.1f}{spread}",
+                "Difference": f"{round(ours.mean() - target.published, 1) + 0:+.1f}",
+                "Seeds": str(len(ours)),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,92 @@
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+import gnnlab
+from gnnlab.jobs.precomputed import shipped
+from gnnlab.jobs.published import REPRODUCTIONS
+from gnnlab.jobs.studies import STUDIES
+from gnnlab.settings import FIELDS
+from tests.helpers import ROOT, command
+
+
+def test_a_sweep_is_its_single_runs_and_a_failure_loses_nothing():
+    table = gnnlab.sweep(
+        "karate", model=["gcn", "mlp"], depth=range(2, 4), drop_edge=[0, 0.5], workers=1
+    )
+    assert set(FIELDS) < set(table)
+    assert table[["model", "depth"]].drop_duplicates().to_numpy().tolist() == [
+        ["gcn", 2], ["gcn", 3], ["mlp", 2], ["mlp", 3],
+    ]  # fmt: skip
+    assert table.error.notna().tolist() == [False] * 5 + [True, False, True]
+    run = gnnlab.train("karate", model="gcn", depth=3, drop_edge=0.5)
+    assert (table.test_accuracy[3], table.smv[3]) == pytest.approx(
+        (run.test_accuracy, run.layers.smv[3])
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"depth": [2, 99]}, "depth must be"),
+        ({"seed": range(10**9)}, "10,000 runs"),
+        ({"model": []}, "has 0"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_it_starts(values, message):
+    with pytest.raises(gnnlab.InputError, match=message):
+        gnnlab.sweep("karate", **values)
+
+
+def test_the_command_resumes_after_a_kill_and_keeps_an_older_file(tmp_path):
+    out = tmp_path / "results.csv"
+    out.write_text("last week's results")
+    arguments = ["sweep", "--model", "gcnii", "--depth", "6", "--seed", "0,1,2,3,4,5", "--out", out]
+    arguments += ["--workers", "1"]
+    environment = os.environ | {"GNNLAB_CACHE": str(tmp_path)}
+    first = subprocess.Popen(
+        [sys.executable, "-m", "gnnlab", *arguments], env=environment, cwd=ROOT
+    )
+    while not out.exists() or not out.read_text().startswith("graph"):
+        assert first.poll() is None
+        time.sleep(0.02)
+    first.send_signal(signal.SIGKILL)
+    first.wait()
+    saved = len(pd.read_csv(out))
+    done = command(*arguments, env=environment)
+    assert int(done.stderr.split("runs; ")[1].split()[0]) >= saved >= 1
+    assert [row["seed"] for row in csv.DictReader(out.read_text().splitlines())] == list("012345")
+    assert [path.read_text() for path in tmp_path.glob("results.old*")] == ["last week's results"]
+
+
+@pytest.mark.parametrize(
+    ("table", "wanted"),
+    [
+        ("depth", {"graph": "cora", "model": "gcn", "depth": 2}),
+        ("depth", {"graph": "citeseer", "model": "gcnii", "depth": 4}),
+        ("depth", {"graph": "cora", "model": "jknet", "depth": 2}),
+        ("alpha", {"graph": "cora", "model": "appnp", "alpha": 0.2}),
+        ("homophily", {"model": "gcn", "homophily": 0.7}),
+        ("reproductions", {"graph": "citeseer", "model": "gcn"}),
+    ],
+)
+def test_shipped_rows_are_what_training_gives(table, wanted):
+    settings, scores = next(
+        row for row in shipped(table).values() if wanted.items() <= row[0].given().items()
+    )
+    run = gnnlab.train(**settings.given())
+    # Another processor rounds sums differently, which can move a run by a point or so.
+    assert run.test_accuracy == pytest.approx(scores["test_accuracy"], abs=0.02)
+    assert run.outcome.frame.smv == pytest.approx(scores["smv"], abs=0.05)
+
+
+def test_every_seed_of_every_reproduction_ships():
+    seeds = [(s.model, s.graph, s.seed) for s, _ in shipped("reproductions").values()]
+    assert seeds == [(r.model, r.graph, seed) for r in REPRODUCTIONS for seed in range(r.seeds)]
+    assert all(shipped(name) for name in STUDIES)
