@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("epochs", "picture", "graphs", "pages")
+NAMES = ("epochs", "families", "picture", "graphs", "pages")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -13,6 +13,7 @@ from torch_geometric import nn as pyg
 
 from gnnlab.graphs.features import dense, scaled
 from gnnlab.graphs.graph import Graph
+from gnnlab.graphs.sampling import thinned
 
 warnings.filterwarnings("ignore", message=".*[Ss]parse.*")
 
@@ -108,6 +109,18 @@ class SGC(nn.Module):
         return self.layer(x, adj)
 
 
+class NarrowSAGE(nn.Module):
+    """SAGEConv at gnnlab's widths: its own projection and LSTM are as wide as the raw features."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int, aggregator: str) -> None:
+        super().__init__()
+        self.narrow = nn.Linear(inputs, hidden)
+        self.layer = pyg.SAGEConv((hidden, inputs), outputs, aggregator)
+
+    def forward(self, x: Tensor, adj: Tensor) -> Tensor:
+        return self.layer((self.narrow(x).relu(), x), adj)
+
+
 class Dense(nn.Linear):
     def forward(self, x: Tensor, adj: Tensor) -> Tensor:
         return super().forward(x)
@@ -136,7 +149,8 @@ def peer(name: str, graph: Graph, hidden: int, depth: int, dropout: float) -> nn
         "gat": lambda: stack(gat_conv, activation=F.elu),
         "gat-res": lambda: stack(gat_conv, activation=F.elu, residual=True),
         "sage-mean": lambda: stack(pyg.SAGEConv),
-        "sage-pool": lambda: stack(lambda i, o: pyg.SAGEConv(i, o, "max")),
+        "sage-pool": lambda: stack(lambda i, o: NarrowSAGE(i, hidden, o, "max")),
+        "sage-lstm": lambda: stack(lambda i, o: NarrowSAGE(i, hidden, o, "lstm")),
         "sgc": lambda: SGC(graph.num_features, graph.num_classes, depth),
         "appnp": lambda: APPNP(*shape),
         "gcnii": lambda: GCNII(*shape),
@@ -160,6 +174,8 @@ class PeerRun:
         self.train, self.val, _ = map(torch.from_numpy, graph.split)
         normalises_itself = name in ("appnp", "sgc") or name.startswith("sage")
         self.adj = csr_tensor(graph.adjacency if normalises_itself else graph.a_hat)
+        if name == "sage-lstm":  # gnnlab's LSTM reads ten neighbours at most, so PyG's does too
+            self.adj = csr_tensor(thinned(graph.adjacency, 10, np.random.default_rng(0)))
         deep = [p for n, p in self.model.named_parameters() if name == "gcnii" and "layers" in n]
         rest = [p for p in self.model.parameters() if all(p is not d for d in deep)]
         groups = [{"params": deep, "weight_decay": 0.01}, {"params": rest, "weight_decay": 5e-4}]

@@ -28,9 +28,12 @@ def main_picture() -> None:
 
 live("fields", main_picture)
 
-st.subheader("Train a model, and measure", anchor=False)
+st.subheader("Measure it", anchor=False)
 if st.toggle("The upper node's measured influence, beside its theory", key="show-jacobian"):
     live("jacobian", view.jacobian)
 if st.toggle("Which layers each node draws on in a JKNet", key="show-layer-use"):
     option("jump", {"jknet": "Max", "jknet-concat": "Concat", "jknet-lstm": "LSTM attention"})
     live("layer-use", view.layer_use)
+if st.toggle("The upper node's sampled field, beside the full one", key="show-sampling"):
+    option("sampled")
+    live("sampling", view.sampling)

@@ -39,10 +39,11 @@ def main_picture() -> None:
 
 def filters() -> None:
     st.markdown("##### What each model lets through")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         setting("depth")
         setting("alpha")
-    view.filters(settings.depth, settings.alpha)
+        learn = st.toggle("Train GPR-GNN, and draw its filter", key="show-gprgnn")
+    (view.learned_filter if learn else view.filters)(settings.depth, settings.alpha)
 
 
 def consequences() -> None:

@@ -17,6 +17,8 @@ options, base = state.options(), state.settings()
 def results() -> None:
     run = study_run(chosen_study(options), base)
     sweep_view(run, options.measure, kind=options.view)
+    if run.study.note:
+        st.caption(run.study.note)
     if options.view == "depth" and run.sweep.done:
         thumbnails(base)
 

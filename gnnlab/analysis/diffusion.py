@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-from gnnlab.graphs.graph import Array, Graph, normalised
+from gnnlab.graphs.graph import Array, Graph, fixed_vectors, normalised
 
 # k from 0 past 1,000, evenly on a log scale.
 STEPS = (0, 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 181, 256, 362, 512, 724, 1024)
@@ -39,10 +39,7 @@ class Diffusion:
 
     @cached_property
     def fixed(self) -> sp.csr_array:
-        """One unit column per component, proportional to √degree: the eigenvectors of 1."""
-        lengths = np.sqrt(np.bincount(self.components, self.root_degrees**2))
-        values = self.root_degrees / lengths[self.components]
-        return sp.csr_array((values, (np.arange(len(values)), self.components)))
+        return fixed_vectors(self.components, self.root_degrees**2)
 
     def limit(self, x: Array) -> Array:
         """The part of x that propagation keeps for ever."""

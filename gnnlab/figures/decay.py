@@ -87,6 +87,28 @@ def filter_figure(
     )
 
 
+def hop_weights_figure(learned: Array, alpha: float) -> Figure:
+    hops = np.arange(len(learned))
+    bars = {"type": "bar", "x": hops, "y": learned, "name": "learned"}
+    return style.figure(
+        [
+            {**bars, "marker": {"color": model_colour("gprgnn")}},
+            line(
+                hops,
+                hop_weights("teleport", hops[-1], alpha),
+                "at the start (APPNP)",
+                model_colour("appnp"),
+            ),
+        ],
+        f"GPR-GNN's largest weight is on hop {np.abs(learned).argmax()}, and "
+        f"{(learned < 0).sum()} of "
+        f"{len(learned)} are negative. Its filter above is scaled to a peak of 1.",
+        height=200,
+        xaxis=axis("hop"),
+        yaxis=axis("weight γ"),
+    )
+
+
 def decay_figure(spectrum: Spectrum, blending: Blending) -> Figure:
     x = at_steps(STEPS)
     measured = {"type": "scatter", "mode": "markers", "name": "measured", "x": x}

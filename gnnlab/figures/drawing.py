@@ -80,6 +80,15 @@ class Drawing:
         trace = {"type": "scattergl", "mode": "markers", "x": [x], "y": [y], "marker": marker}
         return trace | {"hoverinfo": "skip", "showlegend": False} | on(panel)
 
+    def lit(self, mask: Array, colour: str) -> dict[str, Any]:
+        """Markers that pick out some of the nodes."""
+        scale = {"colorscale": [[0, UNTOUCHED], [1, colour]], "cmin": 0, "cmax": 1}
+        return {
+            "color": mask.astype(int),
+            "size": short(self.size * (0.7 + 0.3 * mask), 1),
+            **scale,
+        }
+
     def heat(self, values: Array) -> dict[str, Any]:
         """Markers for non-negative values, on a log scale below their largest."""
         with np.errstate(divide="ignore"):

@@ -8,7 +8,7 @@ from gnnlab.analysis.diffusion import degree_groups
 from gnnlab.analysis.filters import WALKS
 from gnnlab.analysis.influence import HOPS, Fields
 from gnnlab.figures import style
-from gnnlab.figures.drawing import UNTOUCHED, Drawing
+from gnnlab.figures.drawing import Drawing
 from gnnlab.figures.nodes import node_name
 from gnnlab.figures.style import GREY, Figure, Trace, axis, heading, line, literal, model_colour, on
 from gnnlab.graphs.graph import Array, Graph
@@ -93,10 +93,9 @@ def fields_figure(
     for step, k in enumerate(HOPS):
         changes: dict[int, Trace] = {}
         for row in (0, 1):
-            scale = {"colorscale": [[0, UNTOUCHED], [1, NODE_COLOURS[row]]], "cmin": 0, "cmax": 1}
-            reached = (fields.distances[row] <= k).astype(int)
-            sizes = style.short(drawing.size * (0.7 + 0.2 * reached), 1)
-            changes[6 * row + 1] = {"marker": scale | {"color": reached, "size": sizes}}
+            changes[6 * row + 1] = {
+                "marker": drawing.lit(fields.distances[row] <= k, NODE_COLOURS[row])
+            }
             changes[6 * row + 4] = {"marker": drawing.heat(fields.influence[row, step])}
             changes[13 + row] = {"y": fields.coverage[row, : step + 1]}  # the rest is to predict
         first, second = fields.coverage[:, step]

@@ -17,7 +17,14 @@ from gnnlab.training.inspection import LayerReport
 from gnnlab.training.loop import Outcome
 from gnnlab.training.plan import Plan
 
-MEASURES = {"smv": "SMV", "dirichlet": "Normalised Dirichlet energy", "rank": "Effective rank"}
+# Each measure's name, and how to read it.
+MEASURES = {
+    "smv": ("SMV", "0 means parallel rows."),
+    "dirichlet": ("Dirichlet energy / ‖H‖²", "0 means that neighbours agree."),
+    "rank": ("Effective rank", "1 means a single direction."),
+    "energy": ("Dirichlet energy", "EGNN is built to keep it from vanishing or exploding."),
+    "gate": ("Gate openness", "It is the mean share of a layer's message that is let in."),
+}
 
 
 @dataclass(frozen=True)
@@ -72,15 +79,16 @@ def by_layer(runs: Sequence[Layered], measure: str) -> Figure:
         traces.append(
             line(np.arange(len(values)), values, style.literal(run.title), colour, dash, **on(1))
         )
-        changes.append(f"{run.title} goes from {_plain(values[0])} to {_plain(values[-1])}")
-    scale = style.powers_axis if measure == "rank" else axis
-    meaning = {"smv": "0 means parallel rows", "dirichlet": "0 means that neighbours agree"}
+        known = values[np.isfinite(values)]
+        changes.append(f"{run.title} goes from {_plain(known[0])} to {_plain(known[-1])}")
+    scale = style.powers_axis if measure in ("rank", "energy") else axis
+    title, meaning = MEASURES[measure]
     return style.figure(
         traces,
-        f"{'; '.join(changes)}. {meaning.get(measure, '1 means a single direction')}.",
+        f"{'; '.join(changes)}. {meaning}",
         height=250,
         xaxis=axis("layer"),
-        yaxis=scale(MEASURES[measure], rangemode="tozero"),
+        yaxis=scale(title, rangemode="tozero"),
     )
 
 

@@ -157,6 +157,12 @@ def normalised(adjacency: sp.csr_array, random_walk: bool = False) -> sp.csr_arr
     return sp.csr_array((values, adjacency.indices, adjacency.indptr), shape=adjacency.shape)
 
 
+def fixed_vectors(components: Array, degrees: Array) -> sp.csr_array:
+    """One unit column per component, proportional to √degree: Â's eigenvectors of 1."""
+    values = np.sqrt(degrees / np.bincount(components, degrees)[components])
+    return sp.csr_array((values, (np.arange(len(values)), components)))
+
+
 def no_features(num_nodes: int) -> sp.csr_array:
     return sp.csr_array((num_nodes, 0), dtype=np.float32)
 

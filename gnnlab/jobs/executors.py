@@ -8,7 +8,11 @@ import loky
 
 from gnnlab.jobs import worker
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # loky would take a large run's activations for a leak, and restart the worker every second.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
 
 
 class Lane(Protocol):
@@ -36,7 +40,7 @@ class LocalLane:
     @staticmethod
     def _start() -> Executor:
         pool = loky.ProcessPoolExecutor(
-            1, initializer=worker.start, initargs=(os.getpid(),), env=_ONE_THREAD
+            1, initializer=worker.start, initargs=(os.getpid(),), env=_ENVIRONMENT
         )
         pool.submit(worker.warm_up)
         return pool

@@ -33,6 +33,10 @@ REPRODUCTIONS = [
     Reproduction("gcnii", "pubmed", 80.2, seeds=1),
     # Wu et al. 2019, table 2
     Reproduction("sgc", "cora-public", 81.0),
+    # Veličković et al. 2018, table 2
+    Reproduction("gat", "cora-public", 83.0),
+    # Chen et al. 2020, table 2
+    Reproduction("gcnii-star", "cora-public", 85.3, seeds=3),
 ]
 
 # Chen et al. 2020, table 3, on Cora; its GCN and JKNet rows are from Rong et al. 2020.

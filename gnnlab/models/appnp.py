@@ -1,9 +1,11 @@
 """Predict, then propagate."""
 
+from typing import ClassVar
+
 from torch import Tensor
 
 from gnnlab.models.adjacency import Adjacency
-from gnnlab.models.base import Model
+from gnnlab.models.base import Model, Reads
 from gnnlab.models.operators import Features, Linear
 from gnnlab.models.recipe import Stopping, recipes
 
@@ -13,7 +15,7 @@ class PredictThenPropagate(Model):
 
     family = "Propagation"
     uses = ("alpha",)
-    reads = "a_hat"
+    reads: ClassVar[Reads] = "a_hat"
     footprint = (0, 0)  # propagation is linear, so its backward pass needs no activations
     classroom = {"depth": 10}
     published = recipes(

@@ -10,6 +10,7 @@ from gnnlab.models.operators import Features, Input, Linear, dropout, pair_norm
 from gnnlab.models.recipe import Recipe
 from gnnlab.settings import Settings
 
+Reads = Literal["nothing", "a_hat", "edges", "everything"]
 DEFINED: dict[str, type["Model"]] = {}
 
 
@@ -23,8 +24,11 @@ class Model(nn.Module):
     paper: ClassVar[str] = ""
     equation: ClassVar[str] = ""  # LaTeX; <alpha>, <1-alpha> and <depth> are filled in
     uses: ClassVar[tuple[str, ...]] = ()  # of "alpha", "beta" and "pair_norm"
+    ignores: ClassVar[tuple[str, ...]] = ()  # of "depth" and "hidden"
+    plots: ClassVar[tuple[str, ...]] = ()  # of "energy", "gate" and "attention"
+    parts: ClassVar[tuple[Any, ...]] = ()  # its building blocks, whose source is shown with it
     # How it reads the graph, which decides the samplers and remedies that apply.
-    reads: ClassVar[Literal["nothing", "a_hat", "edges", "everything"]] = "edges"
+    reads: ClassVar[Reads] = "edges"
     classroom: ClassVar[Mapping[str, Any]] = {}  # settings for when the user gives none
     # Hidden-width arrays that a layer holds for the backward pass: per node, and per edge.
     footprint: ClassVar[tuple[float, float]] = (4, 0)
@@ -71,10 +75,10 @@ class Model(nn.Module):
     def norm(self, h: Tensor) -> Tensor:
         return pair_norm(h) if self.settings.pair_norm else h
 
-    def classify(self, h: Tensor) -> Tensor:
+    def classify(self, h: Tensor, drop: bool = True) -> Tensor:
         """The output layer. What it reads counts as the last representation."""
         self.show("representation", h)
-        return self.output(self.drop(h))
+        return self.output(self.drop(h) if drop else h)
 
     def weight_decay(self, parameter: str) -> float:
         """The L2 penalty on the parameter of that name."""

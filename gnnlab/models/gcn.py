@@ -97,6 +97,7 @@ class SGC(Model):
     equation = r"Z = \hat A^{<depth>} X W + b"
     uses = ("pair_norm",)
     reads = "a_hat"
+    ignores = ("hidden",)
     footprint = (0, 0)
     # A linear model has no hidden layer to regularise, and needs large weights on unit-sum rows.
     classroom = {"dropout": 0.0, "lr": 0.2, "weight_decay": 1e-5}
@@ -116,6 +117,7 @@ class SGC(Model):
         h = self.keep(dense(self.drop(x), self.weight))  # X W first: it is narrower than X
         for _ in range(self.depth):
             h = self.keep(self.norm(adj.propagate(h)))
+        self.show("representation", h)
         return h + self.bias
 
     def gains(self) -> list[float]:

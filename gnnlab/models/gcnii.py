@@ -75,3 +75,26 @@ class GCNII(Model):
         if parameter.startswith("weights."):
             return self.extras.get("layer_decay", LAYER_DECAY)
         return self.settings.weight_decay
+
+
+class GCNIIStar(GCNII):
+    name = "gcnii-star"
+    title = "GCNII*"
+    idea = "GCNII with separate weights for the neighbours' part and for the initial residual."
+    equation = (
+        r"\begin{aligned} H^{(l)} = \mathrm{ReLU}\Big(&(1-\beta_l)\big(<1-alpha>\,\hat A H^{(l-1)}"
+        r" + <alpha>\,H^{(0)}\big) \\ &+ \beta_l\big(\hat A H^{(l-1)} W_l + H^{(0)} V_l\big)\Big)"
+        r"\end{aligned}"
+    )
+    footprint = (5, 0)
+    inputs_per_layer = 2
+
+    def forward(self, x: Features, adj: Adjacency) -> Tensor:
+        h = h_0 = self.keep(self.input(self.drop(x)).relu_())
+        # As in the authors' code, α weighs only the identity part.
+        identity = torch.cat([(1 - self.alpha) * self.identity, self.alpha * self.identity])
+        for weight, beta in zip(self.weights, self.betas, strict=True):
+            w, v = torch.lerp(identity, weight, beta).chunk(2)
+            s = adj.propagate(dense(self.drop(h), w), plus=dense(h_0, v))
+            h = self.keep(s.relu_())
+        return self.classify(h)

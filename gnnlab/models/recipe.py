@@ -9,7 +9,7 @@ from typing import Any, Literal
 class Stopping:
     """When training ends early, and which epoch's weights are tested."""
 
-    keep: Literal["accuracy", "loss", "last"] = "accuracy"
+    keep: Literal["accuracy", "loss", "both", "last"] = "accuracy"
     patience: int | None = None  # epochs without a lower validation loss …
     accuracy_counts: bool = False  # … or, if set, a higher accuracy either
     window: int | None = None  # or: stop once the loss exceeds its mean over this many epochs

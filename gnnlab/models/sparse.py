@@ -1,5 +1,6 @@
 """A sparse matrix whose product with a dense one is fast in both directions."""
 
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -77,3 +78,13 @@ class _Product(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
         return None, ctx.matrix.T @ gradient
+
+
+def row_max(pattern: Pattern, h: Tensor) -> Tensor:
+    """For each row of the pattern, the element-wise maximum of the rows of h that it lists."""
+    if len(pattern.columns) == 0:
+        return 0 * h
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # "CSR is in beta"
+        ones = torch.ones(len(pattern.columns))
+        matrix = torch.sparse_csr_tensor(pattern.starts, pattern.columns, ones, pattern.shape)
+    return torch.sparse.mm(matrix, h.contiguous(), "amax")

@@ -72,7 +72,28 @@ def trace(trainer: Trainer, x: Any) -> dict[str, list[Any]]:
     shown: dict[str, list[Any]] = defaultdict(list)
     model = trainer.model.eval()
     model.watcher = lambda name, value: shown[name].append(value)
-    shown["logits"].append(model(x, trainer.full.adj))
-    shown["representation"].append(shown["logits"][0])  # first only if the model showed none
+    shown["output"].append(model(x, trainer.full.adj))
+    shown["representation"].append(shown["output"][0])  # first only if the model showed none
     model.watcher = None
     return shown
+
+
+def attention_at(graph: Graph, plan: Plan, outcome: Outcome, node: int) -> dict[str, Array]:
+    """The attention on a node's incoming edges, by layer, averaged over heads."""
+    with one_core():
+        trainer, layers = Trainer(graph, plan, outcome.weights), []
+        edges = trainer.full.adj.edges
+        incoming = np.flatnonzero(edges.targets == node)
+
+        def watch(name: str, value: Any) -> None:
+            if name == "attention":
+                layers.append(value.numpy()[incoming].mean(axis=1))
+
+        trainer.evaluate(watch)
+    return {"sources": edges.sources[incoming], "weights": np.array(layers)}
+
+
+def learned_hop_weights(graph: Graph, plan: Plan, outcome: Outcome) -> Array:
+    with one_core(), torch.no_grad():
+        trainer = Trainer(graph, plan, outcome.weights)
+        return trace(trainer, trainer.full.x)["hop weights"][0].detach().numpy().astype(np.float64)

@@ -56,7 +56,7 @@ def diagnostics(graph: Graph, plan: Plan, outcome: Outcome) -> Diagnostics:
 
 def _by_layer(trainer: Trainer) -> dict[str, Array]:
     task, shown = trainer.full, trace(trainer, trainer.full.x)
-    logits = shown["logits"][0]
+    logits = trainer.logits(shown["output"][0])
     loss = F.cross_entropy(logits[task.train], task.labels[task.train])
     learned = [h for h in shown["layer"] if isinstance(h, Tensor) and h.requires_grad]
     slopes = torch.autograd.grad(loss, learned, materialize_grads=True) if learned else ()

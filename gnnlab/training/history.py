@@ -29,6 +29,8 @@ def is_better(new: Scores, best: Scores, stopping: Stopping) -> bool:
         return True
     if stopping.keep == "loss":
         return new.val_loss < best.val_loss
+    if stopping.keep == "both":
+        return new.val_accuracy >= best.val_accuracy and new.val_loss <= best.val_loss
     return (new.val_accuracy, -new.val_loss) > (best.val_accuracy, -best.val_loss)
 
 

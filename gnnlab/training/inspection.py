@@ -33,14 +33,21 @@ def as_array(h: Features) -> Matrix:
     return h.detach().numpy() if isinstance(h, Tensor) else h.to_scipy()
 
 
-def walk_layers(trainer: Trainer, visit: Callable[[Matrix], object]) -> None:
-    """Pass each layer to `visit` as it is computed, so that only one is in memory."""
+def walk_layers(trainer: Trainer, visit: Callable[[Matrix], object]) -> list[float]:
+    """Pass each layer to `visit` as it is computed, so that only one is in memory.
+
+    Returns how far each gate on the way was open, on average.
+    """
+    gates = []
 
     def watch(name: str, value: Any) -> None:
         if name == "layer":
             visit(trainer.full.inputs if value is trainer.full.x else as_array(value))
+        elif name == "gate":
+            gates.append(float(value.mean()))
 
     trainer.evaluate(watch)
+    return gates
 
 
 def measure(layer: Matrix, task: Task) -> Smoothness:
@@ -60,9 +67,13 @@ def layer_report(graph: Graph, plan: Plan, outcome: Outcome) -> LayerReport:
         def visit(layer: Matrix) -> None:
             for name, value in asdict(measure(layer, trainer.full)).items():
                 measures[name].append(value)
+            if "energy" in plan.model.plots:
+                squares = np.square(dense(layer), dtype=np.float64).sum()
+                measures["energy"].append(measures["dirichlet"][-1] * squares)
             views.append(true_scale(_drawn(graph, layer), like=views[-1] if views else None))
 
-        walk_layers(trainer, visit)
+        if gates := walk_layers(trainer, visit):  # layer 0 may come before the first gate
+            measures["gate"] = [np.nan] * (len(views) - len(gates)) + gates
     return LayerReport(
         {name: np.array(values) for name, values in measures.items()},
         np.array(views, dtype=np.float16),

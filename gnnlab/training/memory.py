@@ -13,6 +13,8 @@ def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
     per_node, per_edge = plan.model.footprint
     if plan.settings.pair_norm:
         per_node += 3
+    if plan.settings.sampler == "vrgcn":
+        per_node += 5  # its history, here and in transit
     nodes, edges = graph.num_nodes, 2 * graph.num_edges + graph.num_nodes
     layers = depth * (per_node * nodes + per_edge * edges) * hidden
     working = (_WORKING_ARRAYS * nodes + 2 * per_edge * edges) * max(hidden, graph.num_classes)

@@ -1,12 +1,15 @@
 """A graph as tensors: what a model is trained and tested on."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
+import numpy as np
 import scipy.sparse as sp
 import torch
 
 from gnnlab.graphs.features import scaled
-from gnnlab.graphs.graph import Graph, Matrix
+from gnnlab.graphs.graph import Array, Graph, Matrix, Split
+from gnnlab.graphs.noise import rewired, with_noisy_rows
 from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.operators import Features
 from gnnlab.models.sparse import Sparse
@@ -31,10 +34,34 @@ def as_features(inputs: Matrix) -> Features:
 
 def tasks_for(graph: Graph, settings: Settings) -> tuple[Task, Task]:
     """What training sees, and what evaluation sees."""
-    return _tasks(graph)
+    noise = settings.edge_noise, settings.feature_noise
+    return _tasks(graph, *noise, settings.seed if any(noise) else 0, settings.inductive)
 
 
 @lru_cache(maxsize=3)
-def _tasks(graph: Graph) -> tuple[Task, Task]:
-    task = Task(graph, scaled(graph.features))
-    return task, task
+def _tasks(
+    graph: Graph, edge_noise: float, feature_noise: float, seed: int, inductive: bool
+) -> tuple[Task, Task]:
+    hidden = np.concatenate([graph.split.val, graph.split.test])
+    seen = np.setdiff1d(np.arange(graph.num_nodes), hidden) if inductive else None
+    inputs = scaled(graph.features, fit_on=seen)
+    if feature_noise:
+        inputs = with_noisy_rows(inputs, feature_noise, np.random.default_rng([seed, 1]))
+    if edge_noise:
+        rng = np.random.default_rng([seed, 2])
+        graph = replace(graph, edges=rewired(graph.edges, graph.num_nodes, edge_noise, rng))
+    full = Task(graph, inputs)
+    return (full if seen is None else Task(_subgraph(graph, seen), inputs[seen])), full
+
+
+def _subgraph(graph: Graph, nodes: Array) -> Graph:
+    none = np.empty(0, dtype=int)
+    return Graph(
+        name=graph.name,
+        edges=np.searchsorted(nodes, graph.edges[np.isin(graph.edges, nodes).all(axis=1)]),
+        features=graph.features[nodes],
+        labels=graph.labels[nodes],
+        class_names=graph.class_names,
+        node_names=graph.node_names[nodes],
+        split=Split(np.searchsorted(nodes, graph.split.train), none, none),
+    )

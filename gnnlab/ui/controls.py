@@ -9,10 +9,12 @@ from pydantic.fields import FieldInfo
 from gnnlab.graphs.catalogue import CATALOGUE, origin_of
 from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import FIELDS, bounds, choices
+from gnnlab.training.sampling_study import SAMPLERS
 from gnnlab.ui import state
 from gnnlab.ui.options import Options
 
 _TYPED = ("seed", "size", "hidden", "lr", "weight_decay", "epochs", "eval_every", "eigenvector")
+_SPELLED = {"full": "Full graph", **SAMPLERS}
 _STEPS = {"beta": 0.005, "lr": 0.005, "weight_decay": 1e-4, "size": 50, "epochs": 50, "hidden": 8}
 
 
@@ -65,7 +67,7 @@ def widget(
     elif field.annotation is str:
         st.text_input(label, **options)
     elif choices(field):
-        words = labels or {word: word.capitalize() for word in choices(field)}
+        words = labels or {word: _SPELLED.get(word, word.capitalize()) for word in choices(field)}
         st.selectbox(label, words, format_func=words.__getitem__, **options)
     else:
         low, high = bounds(field)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from gnnlab.analysis.influence import Fields, coverage_band, receptive_fields
 from gnnlab.figures.fields import fields_figure, jacobian_figure, layer_use_figure
 from gnnlab.figures.nodes import node_name
+from gnnlab.figures.sampling import sampling_figure
 from gnnlab.graphs.graph import Graph
 from gnnlab.jobs.job import Job
 from gnnlab.jobs.runs import Inspection, Training
 from gnnlab.settings import Settings
 from gnnlab.training.attribution import MODEL_OF_WALK, layer_use, measured_influence
 from gnnlab.training.plan import resolve
+from gnnlab.training.sampling_study import sampling_study
 from gnnlab.ui.chart import chart
 from gnnlab.ui.live import need
 from gnnlab.ui.node_picker import choose_node, chosen_node, positions
@@ -83,6 +85,13 @@ class FieldView:
             found,
             same=job.key,
         )
+
+    def sampling(self) -> None:
+        node, sampler = self.chosen[0], self.options.sampled
+        job = Job(sampling_study, self.graph, node)
+        found = need(job, "Drawing samples…", 500)
+        arguments = self.graph, positions(self.graph), node, sampler, found
+        chart("sampling", sampling_figure, *arguments, same=(job.key, sampler))
 
     def _clicked(self, value: object) -> None:
         if isinstance(value, int):

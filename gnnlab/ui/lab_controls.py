@@ -14,6 +14,15 @@ from gnnlab.ui import state
 from gnnlab.ui.controls import bound, model_label, setting
 from gnnlab.ui.link import LAB_DEPTH, NOTHING, PINNED
 
+_VARIATIONS = (
+    "drop_edge",
+    "pair_norm",
+    "edge_noise",
+    "feature_noise",
+    "sampler",
+    "objective",
+    "inductive",
+)
 _FROM_RECIPE = ("hidden", "dropout", "lr", "weight_decay", "epochs", "eval_every")
 
 
@@ -46,7 +55,7 @@ def model_setting(name: str, names: list[str]) -> None:
     chosen = state.settings()
     classes = [model_class(model) for model in dict.fromkeys(names)]
     users = [model for model in classes if uses(model, name)]
-    recipe = recipe_for((users or classes)[0], chosen.recipe, str(chosen.graph))
+    recipe = recipe_for((users or classes)[0], chosen, str(chosen.graph))
     value = {**recipe.settings, **chosen.given()}.get(name, FIELDS[name].default)
     setting(name, value, unused_by=[] if users else [model.title for model in classes])
 
@@ -85,6 +94,10 @@ def folded_controls(names: list[str]) -> None:
         setting("recipe", apply=_choose_recipe)
         for name in ("beta_decay", *_FROM_RECIPE):
             model_setting(name, names)
+    changed = any(getattr(state.settings(), name) != FIELDS[name].default for name in _VARIATIONS)
+    with st.expander(f"Remedies, noise, sampling{' · on' * changed}", key="variations"):
+        for name in _VARIATIONS:
+            setting(name)
 
 
 def _pin() -> None:

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from gnnlab.figures.layers import MEASURES, Layered, by_layer, layer_walk
+from gnnlab.figures.attention import attention_figure
+from gnnlab.figures.layers import Layered, by_layer, layer_walk
 from gnnlab.graphs.graph import Array
 from gnnlab.jobs.runs import Inspection, Training
+from gnnlab.training.attribution import attention_at
 from gnnlab.training.inspection import final_tsne, layer_report
 from gnnlab.ui.chart import chart
-from gnnlab.ui.live import need, want
+from gnnlab.ui.live import explained, need, want
+from gnnlab.ui.node_picker import chosen_node, node_picker
+from gnnlab.ui.text import verbatim
 
 TSNE_LAYERS = (0, 1, 2, 4, 8, 16, 32)
 
@@ -33,9 +37,29 @@ def layer_view(runs: Sequence[tuple[str, Training]]) -> None:
     ):
         tsnes = _tsnes([run for _, run in runs], finished)
     chart("layers", layer_walk, finished, tsnes, same=(keys, tsnes is None))
-    for measure, place in zip(MEASURES, st.columns(len(MEASURES)), strict=True):
+    shared = ("smv", "dirichlet", "rank")
+    for measure, place in zip(shared, st.columns(len(shared)), strict=True):
         with place:
             chart(measure, by_layer, finished, measure, same=keys)
+    for measure in ("gate", "energy"):
+        if having := [run for run in finished if measure in run.report.measures]:
+            chart(measure, by_layer, having, measure, same=keys)
+    if attending := [(title, run) for title, run in runs if "attention" in run.plan.model.plots]:
+        _attention(attending)
+
+
+def _attention(runs: Sequence[tuple[str, Training]]) -> None:
+    with st.container(width=420):
+        node_picker(runs[0][1].graph, "node", "Attention on the edges of node")
+    for index, place in enumerate(st.columns(len(runs), gap="medium")):
+        title, run = runs[index]
+        with place, explained():
+            st.markdown(f"**{verbatim(title)}**")
+            node = chosen_node(run.graph, "node")
+            job = Inspection(attention_at, run, node)
+            found = need(job, "Reading the attention…", height=400)
+            arguments = run.graph, node, run.plan.settings.model, found
+            chart(f"attention-{index}", attention_figure, *arguments, same=job.key)
 
 
 def _tsnes(runs: Sequence[Training], finished: Sequence[Layered]) -> list[dict[int, Array]]:

@@ -47,4 +47,5 @@ def source(model: type[Model]) -> str:
         if inspect.isfunction(member) and name not in skipped
     }
     order = sorted(methods, key=lambda name: (name != "forward", name == "build"))
-    return f"class {model.__name__}:\n" + "\n".join(_source(methods[n]) for n in order)
+    own = f"class {model.__name__}:\n" + "\n".join(_source(methods[n]) for n in order)
+    return "\n\n".join([own, *map(_source, model.parts)])

@@ -50,8 +50,23 @@ class Options(Checked):
         "jknet", "Aggregator", "How JKNet combines its layers."
     )
 
+    sampled: Literal["neighbor", "fastgcn", "vrgcn"] = setting(
+        "neighbor", "Sampler", "Whose sample to draw."
+    )
+
     view: Literal[
-        "depth", "alpha", "beta", "heat", "ablation", "homophily", "degree", "published", "own"
+        "depth",
+        "alpha",
+        "beta",
+        "heat",
+        "ablation",
+        "homophily",
+        "degree",
+        "gates",
+        "edge-noise",
+        "feature-noise",
+        "published",
+        "own",
     ] = setting("depth", "View", "What to vary.")
     measure: Literal["test_accuracy", "train_accuracy", "smv", "dirichlet", "rank"] = setting(
         "test_accuracy", "Measure", "Taken at the epoch chosen on validation."

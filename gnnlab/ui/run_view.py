@@ -88,9 +88,8 @@ def _panel(name: str, title: str, run: Training, head: Playhead) -> None:
             share = frame.epoch / plan.settings.epochs
             _ask_for_preview(run, frame, following=head.epoch is None)
             tsne, tsne_epoch = _preview_at(run, frame.epoch)
-    status_bar(
-        f"{title} · depth {plan.settings.depth}", status, share, model_colour(plan.settings.model)
-    )
+    heading = title if "depth" in plan.model.ignores else f"{title} · depth {plan.settings.depth}"
+    status_bar(heading, status, share, model_colour(plan.settings.model))
     moment = frame and frame.epoch, len(history), tsne is None, tsne is final.result, tsne_epoch
     arguments = run.graph, plan, frame, history, tsne, tsne_epoch
     chart(name, run_panel, *arguments, same=(run.key, moment))

@@ -9,13 +9,24 @@ from gnnlab.analysis.probe import probe_by_step
 from gnnlab.analysis.signals import Blending, Signal, blend
 from gnnlab.analysis.spectrum import EXTREMES, Spectrum, spectrum
 from gnnlab.figures.blending import blending_figure, limit_figure, matrix_figure
-from gnnlab.figures.decay import decay_figure, degree_figure, filter_figure, halving, probe_figure
+from gnnlab.figures.decay import (
+    decay_figure,
+    degree_figure,
+    filter_figure,
+    halving,
+    hop_weights_figure,
+    probe_figure,
+)
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.jobs.job import Job
+from gnnlab.jobs.runs import Inspection, Training
+from gnnlab.settings import Settings
+from gnnlab.training.attribution import learned_hop_weights
+from gnnlab.training.plan import resolve
 from gnnlab.ui import state
 from gnnlab.ui.chart import chart
 from gnnlab.ui.engine import scheduler, viewer
-from gnnlab.ui.live import need
+from gnnlab.ui.live import need, want
 from gnnlab.ui.node_picker import choose_node, chosen_node, positions
 from gnnlab.ui.options import Options
 from gnnlab.ui.prediction import predict
@@ -74,6 +85,12 @@ class SpectrumView:
         chart(
             "filters", filter_figure, found, depth, alpha, self.options.axis == "frequency", learned
         )
+
+    def learned_filter(self, depth: int, alpha: float) -> None:
+        plan = resolve(self.graph, Settings.of(model="gprgnn", depth=depth, alpha=alpha))
+        job = Inspection(learned_hop_weights, Training(self.graph, plan))
+        self.filters(depth, alpha, want(job).result)
+        chart("hop-weights", hop_weights_figure, need(job, "Training GPR-GNN…", 240), alpha)
 
     def decay(self) -> None:
         found, _, blending, key = self.blending(height=370)

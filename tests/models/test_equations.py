@@ -2,98 +2,19 @@
 
 import math
 
-import numpy as np
 import pytest
 import torch
-from torch.func import functional_call
 from torch_geometric import nn as pyg
+from torch_geometric.utils import softmax
 
 from gnnlab import Settings
 from gnnlab.models.gcnii import betas
+from gnnlab.models.operators import pair_norm
 from gnnlab.models.registry import models
 from gnnlab.training.plan import resolve
 from gnnlab.training.trainer import Trainer
-from tests.helpers import dense_a_hat, small_graph
-
-GRAPH = small_graph(24, np.random.default_rng(0).integers(22, size=(40, 2)))  # two are isolated
-EDGES = torch.tensor(np.concatenate([GRAPH.edges, GRAPH.edges[:, ::-1]]).T).long()
-A_HAT = torch.tensor(dense_a_hat(GRAPH)).float()
-HIDDEN, ALPHA = 8, 0.2
-
-
-def linear(layer, x):
-    return x @ layer.weight + (0 if layer.bias is None else layer.bias)
-
-
-def gcn_conv(x, weight):
-    conv = pyg.GCNConv(*weight.shape, bias=False)
-    return functional_call(conv, {"lin.weight": weight.t()}, (x, EDGES))
-
-
-def gcn(model, x):
-    for weight in model.weights[:-1]:
-        x = gcn_conv(x, weight).relu()
-    return gcn_conv(x, model.weights[-1])
-
-
-def resgcn(model, x):
-    for layer, weight in enumerate(model.weights[:-1]):
-        x = gcn_conv(x, weight).relu() + (x if layer else 0)
-    return gcn_conv(x, model.weights[-1])
-
-
-def mlp(model, x):
-    for weight in model.weights[:-1]:
-        x = (x @ weight).relu()
-    return x @ model.weights[-1]
-
-
-def sgc(model, x):
-    weights = {"lin.weight": model.weight.t(), "lin.bias": model.bias}
-    return functional_call(pyg.SGConv(5, 3, K=model.depth), weights, (x, EDGES))
-
-
-def predictions(model, x):
-    return linear(model.output, linear(model.input, x).relu())
-
-
-def appnp(model, x):
-    return pyg.APPNP(model.depth, ALPHA)(predictions(model, x), EDGES)
-
-
-def gcnii(model, x):
-    h = h_0 = linear(model.input, x).relu()
-    for layer, weight in enumerate(model.weights, 1):
-        conv = pyg.GCN2Conv(HIDDEN, ALPHA, theta=math.expm1(0.405), layer=layer)
-        h = functional_call(conv, {"weight1": weight}, (h, h_0, EDGES)).relu()
-    return linear(model.output, h)
-
-
-def jknet(mode):
-    def reference(model, x):
-        layers = [linear(model.input, x)]
-        for weight in model.weights:
-            layers.append(gcn_conv(layers[-1], weight).relu())
-        jump, weights = pyg.JumpingKnowledge(mode, HIDDEN, len(layers)), {}
-        if mode == "lstm":
-            weights = {f"lstm.{name}": value for name, value in model.lstm.named_parameters()}
-            weights |= {"att.weight": model.score.weight.t(), "att.bias": model.score.bias}
-        return linear(model.output, functional_call(jump, weights, (layers,)))
-
-    return reference
-
-
-REFERENCES = {
-    "gcn": gcn,
-    "resgcn": resgcn,
-    "mlp": mlp,
-    "sgc": sgc,
-    "appnp": appnp,
-    "gcnii": gcnii,
-    "jknet": jknet("max"),
-    "jknet-concat": jknet("cat"),
-    "jknet-lstm": jknet("lstm"),
-}
+from tests.helpers import dense_a_hat
+from tests.models.references import ALPHA, EDGES, GRAPH, HIDDEN, REFERENCES, linear
 
 
 def trainer_for(name, **settings):
@@ -108,10 +29,13 @@ def test_every_model_has_a_reference():
 @pytest.mark.parametrize("name", REFERENCES)
 def test_outputs_and_gradients_match(name, depth):
     trainer = trainer_for(name, depth=depth, alpha=ALPHA)
+    torch.manual_seed(0)
     model, task = trainer.model.eval(), trainer.full
     with torch.no_grad():
         for parameter in model.parameters():  # away from identities and zeros, which hide errors
             parameter += 0.1 * torch.randn_like(parameter)
+        for shift in getattr(model, "shifts", ()):
+            shift += 10  # EGNN's start far below any activation
     ours, theirs = model(task.x, task.adj), REFERENCES[name](model, task.x)
     torch.testing.assert_close(ours, theirs, rtol=1e-4, atol=1e-5)
     direction = torch.randn_like(ours)
@@ -153,3 +77,21 @@ def test_the_optimiser_is_torchs_adam_with_the_papers_decay_groups():
 
 def gcnii_logits(trainer):
     return trainer.model(trainer.full.x, trainer.full.adj)[trainer.full.train]
+
+
+def test_attention_survives_huge_scores():
+    edges = trainer_for("gat").full.adj.edges
+    scores = 1e4 * torch.randn(len(edges.targets), 2)
+    torch.testing.assert_close(edges.softmax(scores), softmax(scores, torch.tensor(edges.targets)))
+
+
+def test_ppnp_at_alpha_zero_is_the_limit_of_propagation():
+    trainer = trainer_for("ppnp", alpha=0)
+    limit = torch.tensor(dense_a_hat(GRAPH)).matrix_power(2**14).float()
+    expected = limit @ trainer.model.eval().predict(trainer.full.x)
+    torch.testing.assert_close(trainer.evaluate().logits, expected)
+
+
+def test_pair_norm_is_pygs():
+    h = 3 + torch.randn(30, 6)
+    torch.testing.assert_close(pair_norm(h), pyg.PairNorm(eps=1e-6)(h))

@@ -51,7 +51,7 @@ def test_training_happens_on_request(open_page):
     page = open_page("receptive-field", graph="karate", walk="lazy")
     for toggle in page.app.toggle:
         toggle.set_value(True)
-    assert {"jacobian", "layer-use"} <= set(page.settle().figures)
+    assert {"jacobian", "layer-use", "sampling"} <= set(page.settle().figures)
 
 
 def test_an_unknown_node_is_named(open_page):

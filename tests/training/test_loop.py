@@ -45,8 +45,8 @@ def test_slicing_and_other_runs_change_nothing(karate, model):
 )
 def test_a_three_node_graph_trains_at_the_sliders_ends(model, edge):
     run = gnnlab.train(TRIANGLE, model=model, epochs=3, **edge)
-    assert run.layers.layer.tolist() == list(range(edge["depth"] + 1))
-    assert np.isfinite(run.layers.to_numpy()).all()
+    assert run.layers.layer.tolist() == list(range(2 if model == "ppnp" else edge["depth"] + 1))
+    assert np.isfinite(run.layers[["smv", "dirichlet", "rank"]].to_numpy()).all()
     assert np.isfinite(gnnlab.tsne(run.embeddings())).all()
 
 

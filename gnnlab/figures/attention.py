@@ -1,0 +1,64 @@
+"""Attention on one node's edges."""
+
+import numpy as np
+
+from gnnlab.figures import style
+from gnnlab.figures.nodes import class_name, node_name
+from gnnlab.figures.style import Figure, Trace, literal
+from gnnlab.graphs.graph import Array, Graph
+
+MOST_NEIGHBOURS = 24
+
+
+def attention_figure(graph: Graph, node: int, model: str, found: dict[str, Array]) -> Figure:
+    """`found` holds the node's `sources`, itself included, and their `weights` by layer."""
+    sources, weights = found["sources"], found["weights"]
+    others = np.flatnonzero(sources != node)
+    shown = others[np.argsort(-weights[:, others].mean(axis=0), kind="stable")[:MOST_NEIGHBOURS]]
+    shown = shown[np.argsort(graph.labels[sources[shown]], kind="stable")]
+    angles = 2 * np.pi * np.arange(len(shown)) / max(len(shown), 1)
+    x, y = 0.8 * np.sin(angles), 0.8 * np.cos(angles)
+    spokes: list[Trace] = [
+        style.line([0, across], [0, up], "", style.model_colour(model), hoverinfo="skip")
+        for across, up in zip(x, y, strict=True)
+    ]
+    members = [*sources[shown], node]
+    dots: Trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [*x, 0],
+        "y": [*y, 0],
+        "hoverinfo": "text",
+    }
+    dots["marker"] = {"color": [style.class_colour(graph.labels[n]) for n in members], "size": 15}
+    dots["hovertext"] = [
+        literal(f"Node {node_name(graph, n)} · {class_name(graph, graph.labels[n])}")
+        for n in members
+    ]
+    shares = {"type": "scatter", "mode": "text", "x": 1.22 * x, "y": 1.2 * y, "hoverinfo": "skip"}
+    cut = f" Showing the {len(shown)} strongest of {len(others)} edges." * (
+        len(shown) < len(others)
+    )
+    frames = []
+    for layer, row in enumerate(weights, 1):
+        changes: dict[int, Trace] = {
+            index: {"line": {"width": 0.3 + 7 * float(weight / row.max())}}
+            for index, weight in enumerate(row[shown])
+        }
+        changes[len(spokes) + 1] = {"text": [f"{weight:.1%}" for weight in row[shown]]}
+        text = (
+            f"Node {node_name(graph, node)} pays its neighbours up to "
+            f"{row[others].max(initial=0):.1%} of its "
+            f"attention and itself {row[sources == node].sum():.1%}; equal shares would be "
+            f"{1 / len(sources):.1%}. Heads are averaged.{cut}"
+        )
+        frames.append(style.frame(layer, changes, text))
+    margin = dict.fromkeys("lrtb", 4)
+    base = style.figure(
+        [*spokes, dots, shares],
+        height=330,
+        margin=margin,
+        showlegend=False,
+        **style.square(1, (0, 1)),
+    )
+    return style.with_frames(base, frames, "layer")

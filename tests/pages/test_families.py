@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from gnnlab.models.registry import HEADLINE, models
+
+SMALL = {"graph": "karate", "depth": 2, "epochs": 5}
+NAMES = list(models())
+
+
+@pytest.mark.parametrize(("model", "versus"), list(zip(NAMES[::2], NAMES[1::2], strict=False)))
+def test_each_model_has_its_equation_source_paper_idea_and_own_plots(open_page, model, versus):
+    page = open_page(model=model, versus=versus, **SMALL)
+    assert not page.errors
+    for index, kind in enumerate((models()[model], models()[versus])):
+        assert "<" not in page.app.latex[index].value
+        assert "def forward" in page.app.code[index].value
+        assert kind.idea
+        assert kind.idea in page.text
+        assert kind.paper in page.text
+        assert all(any(name.startswith(plot) for name in page.figures) for plot in kind.plots)
+
+
+def test_the_picker_has_the_headline_four_first_and_the_rest_by_family(open_page):
+    options = open_page(**SMALL).control("model").options
+    assert options[:4] == [models()[name].title for name in HEADLINE]
+    families = [option.split(" · ")[0] for option in options[4:]]
+    assert families == sorted(families, key=families.index)
+
+
+def test_a_remedy_that_one_side_refuses_leaves_the_other_running(open_page):
+    page = open_page(pair_norm="true", **SMALL)
+    assert "PairNorm does not apply to GCNII" in page.errors[0]
+    assert "run-0" in page.figures
+
+
+def test_attention_shares_sum_to_one(open_page):
+    page = open_page(model="gat", versus="none", node="5", **SMALL)
+    (found,) = (job.result for job in page.jobs if job.function.__name__ == "attention_at")
+    assert found["sources"].tolist() == [0, 5, 6, 10, 16]
+    np.testing.assert_allclose(found["weights"].sum(axis=1), [1, 1], rtol=1e-5)
+
+
+def test_gprgnns_filter_is_the_polynomial_of_its_hop_weights(open_page):
+    page = open_page("spectrum", graph="karate", depth=4)
+    page.app.toggle(key="show-gprgnn").set_value(True)
+    figures = page.settle().figures
+    curve = figures["filters"]["data"][-1]
+    expected = np.polyval(figures["hop-weights"]["data"][0]["y"][::-1], curve["x"])
+    np.testing.assert_allclose(curve["y"], expected / np.abs(expected).max(), atol=1e-6)
