@@ -17,6 +17,7 @@ PAGES = {
     "spectrum": "Spectrum",
     "receptive_field": "Receptive field",
     "sweep": "Sweep",
+    "graph": "Graph",
 }
 
 

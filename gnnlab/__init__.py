@@ -9,6 +9,11 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Adjacency": "models.adjacency",
+    "Features": "models.operators",
+    "Linear": "models.operators",
+    "Model": "models.base",
+    "load_models": "training.own_models",
     "Graph": "graphs.graph",
     "InputError": "errors",
     "Run": "training.run",

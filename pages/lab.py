@@ -6,14 +6,20 @@ from gnnlab.jobs.runs import Training
 from gnnlab.ui import state
 from gnnlab.ui.controls import bound, option
 from gnnlab.ui.diagnosis_view import evidence, verdicts
+from gnnlab.ui.export_view import export_view
 from gnnlab.ui.lab_controls import lab_controls, sides
 from gnnlab.ui.layer_view import layer_view
 from gnnlab.ui.live import explained, live
 from gnnlab.ui.model_card import model_card
 from gnnlab.ui.run_view import run_view, trainings
+from gnnlab.ui.upload import offer_communities
 
 with st.sidebar:
     lab_controls()
+
+if state.graph().num_classes == 0:
+    offer_communities()
+    st.stop()
 
 shown, options = sides(), state.options()
 run_view(shown)
@@ -27,7 +33,11 @@ def details() -> None:
     for index, place in enumerate(st.columns(len(runs), gap="medium")):
         with place:
             model_card(str(index), runs[index][1])
-    tabs = {"layers": "Through the layers", "diagnosis": "Why did it fail?"}
+    tabs = {
+        "layers": "Through the layers",
+        "diagnosis": "Why did it fail?",
+        "export": "Take it home",
+    }
     chosen = bound("below", options.below, lambda tab: state.set_options(below=tab))
     st.segmented_control(
         "Look closer",
@@ -39,6 +49,8 @@ def details() -> None:
     )
     if options.below == "layers":
         layer_view(runs)
+    elif options.below == "export":
+        export_view(runs)
     else:
         option("controls")
         with explained():

@@ -7,6 +7,7 @@ from gnnlab.ui.live import live
 from gnnlab.ui.published_view import published_view
 from gnnlab.ui.sweep_controls import chosen_study, sweep_controls
 from gnnlab.ui.sweep_view import study_run, sweep_view, thumbnails
+from gnnlab.ui.upload import offer_communities
 
 with st.sidebar:
     sweep_controls()
@@ -25,5 +26,7 @@ def results() -> None:
 
 if options.view == "published":
     published_view()
+elif state.graph().num_classes == 0:
+    offer_communities()
 else:
     live("sweep", results)

@@ -25,7 +25,7 @@ class Result:
 class Evidence:
     run: Result
     guessing: float  # training accuracy of naming the largest training class
-    gradient_share: float  # the lower of its values before and after training
+    gradient_shares: list[float]  # before and after training
     uses_graph: bool = True
     diverged: bool = False
     sgc: Result | None = None  # the graph without deep weights
@@ -47,7 +47,7 @@ class Verdict:
 
 def diagnose(evidence: Evidence) -> Verdict:
     run, sgc, mlp = evidence.run, evidence.sgc, evidence.mlp
-    vanished = evidence.gradient_share < VANISHED_BELOW
+    vanished = min(evidence.gradient_shares) < VANISHED_BELOW
     graph_cleared = sgc is not None and evidence.fits(sgc) and not evidence.smoothed(sgc)
     weights_blamed = vanished or (mlp is not None and not evidence.fits(mlp) and graph_cleared)
     smoothed = evidence.smoothed(run) and evidence.uses_graph and not graph_cleared
@@ -59,8 +59,10 @@ def diagnose(evidence: Evidence) -> Verdict:
     elif not evidence.fits(run) and (weights_blamed or not smoothed):
         reasons[UNTRAINED] = f"it fits only {run.train_accuracy:.0%} of its own training nodes"
         if vanished:
+            before, after = evidence.gradient_shares
+            when, share = ("before", before) if before < VANISHED_BELOW else ("after", after)
             reasons[UNTRAINED] += (
-                f", and the first layer's gradient is {evidence.gradient_share:.0e} of the last's"
+                f", and {when} training the first layer's gradient is {share:.0e} of the last's"
             )
     if evidence.fits(run) and _wide_gap(run):
         reasons[OVER_FITTED] = (

@@ -6,12 +6,15 @@ import click
 
 from gnnlab import __version__
 from gnnlab.cli.app import app
+from gnnlab.cli.inspect import inspect
 from gnnlab.cli.sweep import sweep
 from gnnlab.cli.train import train
 from gnnlab.errors import InputError
 
 
-@click.group(commands=[app, train, sweep], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[app, train, sweep, inspect], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__)
 def gnnlab() -> None:
     """See why deep graph neural networks over-smooth, and what fixes them."""

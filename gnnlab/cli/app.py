@@ -5,7 +5,7 @@ import socket
 
 import click
 
-from gnnlab.cli.options import workers_flag
+from gnnlab.cli.options import models_flag, workers_flag
 from gnnlab.errors import InputError
 from gnnlab.machine import ROOT
 
@@ -13,6 +13,7 @@ from gnnlab.machine import ROOT
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets the room in.")
 @click.option("--port", type=click.IntRange(1, 65535), help="By default the first free from 8501.")
+@models_flag
 @workers_flag
 def app(host: str, port: int | None, workers: int | None) -> None:
     """Start the dashboard."""

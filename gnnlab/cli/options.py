@@ -1,7 +1,8 @@
 """One flag per setting, and the other pieces that subcommands share."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any, TypeVar
 
 import click
@@ -13,6 +14,24 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 workers_flag = click.option(
     "--workers", type=click.IntRange(1, 256), help="Worker processes; by default one per core."
+)
+
+
+def _load_models(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        from gnnlab.training.own_models import load_models
+
+        with redirect_stdout(sys.stderr):  # the file may print, and --json owns stdout
+            load_models(path)
+
+
+models_flag = click.option(
+    "--models",
+    multiple=True,
+    metavar="FILE",
+    expose_value=False,
+    callback=_load_models,
+    help="A Python file with models of your own.",
 )
 
 

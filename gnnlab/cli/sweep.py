@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gnnlab.cli.options import given, json_flag, progress_bar, setting_flags, workers_flag
+from gnnlab.cli.options import (
+    given,
+    json_flag,
+    models_flag,
+    progress_bar,
+    setting_flags,
+    workers_flag,
+)
 from gnnlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,6 +25,7 @@ _NOT_LISTS = ("graph", "label", "id_column", "feature_columns")
 @click.command()
 @setting_flags()
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The CSV to write.")
+@models_flag
 @workers_flag
 @json_flag
 def sweep(out: Path | None, workers: int | None, as_json: bool, **flags: Any) -> None:

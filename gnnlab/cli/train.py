@@ -1,34 +1,50 @@
 """gnnlab train"""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
 
-from gnnlab.cli.options import given, json_flag, progress_bar, setting_flags
-from gnnlab.settings import Settings
+from gnnlab.cli.options import given, json_flag, models_flag, progress_bar, setting_flags
+from gnnlab.errors import InputError
+from gnnlab.settings import GRAPH_SETTINGS, Settings
 
 
 @click.command()
 @setting_flags()
+@click.option("--from", "stored", type=Path, help="Repeat a run record; other flags change it.")
+@models_flag
 @json_flag
-def train(as_json: bool, **flags: Any) -> None:
+def train(stored: Path | None, as_json: bool, **flags: Any) -> None:
     """Train one model. A setting left out takes the recipe's value."""
     values = given(flags)
     Settings.of(**values)  # a typo should not wait for torch to load
+    from gnnlab.graphs.loading import graph_and_settings
+    from gnnlab.training import record
     from gnnlab.training import run as runs
 
+    expected = None
+    if stored is not None:
+        settings, expected = record.read_record(stored)
+        expected = None if values.keys() & set(GRAPH_SETTINGS) else expected
+        values = settings.given() | values
+    graph, settings = graph_and_settings(values.pop("graph", "cora"), values)
+    if expected not in (None, record.counts(graph)):
+        raise InputError(
+            f"{stored} was made on a graph with {expected}, but {graph.name} has "
+            f"{record.counts(graph)}."
+        )
+    for note in graph.notes:
+        click.echo(note, err=True)
     with progress_bar("Training") as report:
-        run = runs.train(values.pop("graph", "cora"), progress=report, **values)
+        run = runs.train(graph, progress=report, **values)
     outcome = run.outcome
     if as_json:
-        scores = ("test_accuracy", "val_accuracy", "train_accuracy", "best_epoch", "diverged_at")
-        summary = {name: getattr(outcome, name) for name in (*scores, "parameters")}
-        click.echo(
-            json.dumps({"settings": run.settings.given(), **summary, "smv": outcome.frame.smv})
-        )
+        click.echo(json.dumps(record.record(graph, run.plan, outcome)))
         return
-    click.echo(f"{run.plan.model.title}, depth {run.settings.depth}, on {run.graph.name}")
+    depth = "" if "depth" in run.plan.model.ignores else f", depth {run.settings.depth},"
+    click.echo(f"{run.plan.model.title}{depth} on {graph.name}")
     if run.plan.recipe.note:
         click.echo(run.plan.recipe.note)
     if outcome.diverged_at is not None:

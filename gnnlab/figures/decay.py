@@ -104,7 +104,7 @@ def hop_weights_figure(learned: Array, alpha: float) -> Figure:
         f"{(learned < 0).sum()} of "
         f"{len(learned)} are negative. Its filter above is scaled to a peak of 1.",
         height=200,
-        xaxis=axis("hop"),
+        xaxis=style.count_axis("hop", len(hops)),
         yaxis=axis("weight γ"),
     )
 

@@ -48,7 +48,13 @@ def evidence_figure(runs: Sequence[tuple[str, str, Diagnostics]], quantity: str)
         axis(rangemode="tozero") if quantity == "smv" else style.powers_axis(range=_decades(shown))
     )
     y_axis["title"]["text"] = QUANTITIES[quantity]
-    return style.figure(traces, " ".join([*changes, note]), 250, xaxis=axis("layer"), yaxis=y_axis)
+    return style.figure(
+        traces,
+        " ".join([*changes, note]),
+        250,
+        xaxis=style.count_axis("layer", max(map(len, shown))),
+        yaxis=y_axis,
+    )
 
 
 def _decades(curves: Sequence[Array]) -> list[float]:

@@ -12,7 +12,7 @@ from gnnlab.figures.style import Trace, literal, on, short
 from gnnlab.graphs.graph import Array, Graph
 
 MOST_EDGES = 6_000
-UNTOUCHED = "rgba(150,155,165,0.45)"
+UNTOUCHED = "rgba(160,165,175,0.35)"
 INFLUENCE_DECADES = 3
 _SHADES = 30
 
@@ -50,7 +50,7 @@ class Drawing:
         ends = np.full((len(pairs), 3, 2), np.nan)
         ends[:, :2] = self.positions[pairs]
         x, y = short(ends.reshape(-1, 2)).T
-        shade = f"rgba(138,143,152,{0.45 if len(pairs) < 500 else 0.22})"
+        shade = f"rgba(138,143,152,{0.45 if len(pairs) < 500 else 0.14})"
         stroke = {"color": shade, "width": 1} | look
         trace = {"type": "scattergl", "mode": "lines", "x": x, "y": y, "line": stroke}
         return trace | {"hoverinfo": "skip", "showlegend": False} | on(panel)
@@ -85,7 +85,12 @@ class Drawing:
         scale = {"colorscale": [[0, UNTOUCHED], [1, colour]], "cmin": 0, "cmax": 1}
         return {
             "color": mask.astype(int),
-            "size": short(self.size * (0.7 + 0.3 * mask), 1),
+            "size": short(
+                np.where(
+                    mask, max(0.9 * self.size, marker_size(12 * mask.sum() + 1)), 0.7 * self.size
+                ),
+                1,
+            ),
             **scale,
         }
 

@@ -87,7 +87,7 @@ def by_layer(runs: Sequence[Layered], measure: str) -> Figure:
         traces,
         f"{'; '.join(changes)}. {meaning}",
         height=250,
-        xaxis=axis("layer"),
+        xaxis=style.count_axis("layer", max(len(trace["x"]) for trace in traces)),
         yaxis=scale(title, rangemode="tozero"),
     )
 
@@ -101,7 +101,7 @@ def beta_by_layer(settings: Settings) -> Figure:
         f"β is {values[0]:.3f} at layer 1 and {values[-1]:.3f} at layer {len(values)}.",
         height=120,
         margin={"l": 40, "r": 8, "t": 6, "b": 32},
-        xaxis=axis("layer"),
+        xaxis=style.count_axis("layer", len(values)),
         yaxis=axis("β", range=[0, max(values[0] * 1.05, 0.01)]),
     )
 

@@ -46,7 +46,7 @@ def sampling_figure(
         **style.axes(
             4,
             style.log_axis("sample size", **sizes),
-            style.powers_axis(domain=[0, 0.42], range=[-3, 2]),
+            style.powers_axis(domain=[0, 0.42]),
         ),
     )
     unit = "nodes per layer" if sampler == "fastgcn" else "neighbours per node"

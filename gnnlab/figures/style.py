@@ -101,6 +101,11 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     return {"title": text, "gridcolor": FAINT, "zeroline": False, "automargin": True} | options
 
 
+def count_axis(title: str, most: int) -> dict[str, Any]:
+    """For layers or hops, which have no halves."""
+    return axis(title, dtick=1) if most <= 8 else axis(title)
+
+
 def log_axis(title: str, ticks: Sequence[float], **options: Any) -> dict[str, Any]:
     return axis(
         title, type="log", tickvals=list(ticks), ticktext=[f"{t:g}" for t in ticks], **options

@@ -26,6 +26,7 @@ MEASURES = {
 HEIGHT = 350
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _VARIANT_COLOURS = (style.TEAL, style.VIOLET, style.ORANGE, style.LIME)
+_HEAT = [[0, "#EE9455"], [0.65, "#F3F0EA"], [0.9, "#BBD5F7"], [1, "#6FA5F0"]]
 THUMBNAIL_NODES = 1_200
 
 
@@ -65,7 +66,8 @@ def heat_figure(
         "z": means,
     }
     trace |= {
-        "colorscale": "Viridis",
+        "colorscale": _HEAT,
+        "textfont": {"color": "#1D2330"},
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
@@ -219,13 +221,17 @@ def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
     best = max(there, key=there.__getitem__)
     where = FIELDS[x].title if x in ("alpha", "beta") else x.replace("_", " ")
     text = (
-        f"{moved}{' changes most, and' * (len(ends) > 1)} goes from "
+        f"{'The largest change: ' * (len(ends) > 1)}{_quoted(moved)} goes from "
         f"{_value(means.iloc[0], measure)} "
         f"at {where} {means.index[0]} to {_value(means.iloc[-1], measure)} at {means.index[-1]}"
     )
     if best != moved:
-        text += f", where {best} has {_value(there[best], measure)}"
+        text += f", where {_quoted(best)} has {_value(there[best], measure)}"
     return f"{text}. Bands span the seeds; click a point to open that run."
+
+
+def _quoted(name: str) -> str:
+    return name if name[0].isupper() else f"“{name}”"
 
 
 def _value(value: float, measure: str) -> str:

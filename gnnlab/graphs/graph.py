@@ -16,6 +16,7 @@ Matrix: TypeAlias = Array | sp.csr_array
 
 UNLABELLED = -1
 MOST_DRAWN = 3_500
+ASK_FOR_CLASS = "Which column is the class?"  # how a note starts when the reader cannot tell
 
 
 class Split(NamedTuple):

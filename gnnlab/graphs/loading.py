@@ -1,20 +1,40 @@
 """`gnnlab.load_graph`: from a name, files, or another library's graph."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.catalogue import named_graph
+from gnnlab.graphs.catalogue import CATALOGUE, named_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import GRAPH_SETTINGS, Settings
 
 
 def load_graph(source: Any = "cora", **options: Any) -> Graph:
-    """The graph of that name. The options are the graph settings, such as `homophily`."""
-    if strays := [name for name in options if name not in GRAPH_SETTINGS]:
+    """A catalogue name, a path, a list of paths, a NetworkX graph or a PyG Data, as a Graph.
+
+    The options are the graph settings, such as `label` or `homophily`.
+    """
+    if strays := [name for name in options if name not in GRAPH_SETTINGS[1:]]:
         raise InputError(f"{strays[0]!r} is not a graph setting: {', '.join(GRAPH_SETTINGS[1:])}.")
+    settings = Settings.of(**options)
     if isinstance(source, Graph):
-        return source
-    return named_graph(Settings.of(graph=source, **options))
+        if settings.given().items() <= source.origin.items():
+            return source
+        if not source.origin:
+            raise InputError(
+                f"Give {', '.join(options)} to load_graph: this graph is already read."
+            )
+        values = {**source.origin, **settings.given()}
+        return load_graph(values.pop("graph"), **values)
+    if isinstance(source, str) and _is_name(source):
+        return named_graph(settings.but(graph=source))
+    paths = source if isinstance(source, list | tuple) else [source]
+    if paths and all(isinstance(path, str | PathLike) for path in paths):
+        return _from_disk([Path(path).expanduser() for path in paths], settings)
+    return _from_library(source, settings)
 
 
 def graph_and_settings(source: Any, values: dict[str, Any]) -> tuple[Graph, Settings]:
@@ -22,3 +42,51 @@ def graph_and_settings(source: Any, values: dict[str, Any]) -> tuple[Graph, Sett
     settings = Settings.of(**values)
     options = {name: value for name, value in settings.given().items() if name in GRAPH_SETTINGS}
     return load_graph(source, **options), settings
+
+
+def _is_name(text: str) -> bool:
+    """A bare word that is no file counts too, so that a typo gets a suggestion."""
+    is_bare = text.strip().replace("-", "").isalnum()
+    return text.strip().lower() in CATALOGUE or (is_bare and not Path(text).exists())
+
+
+def _from_disk(paths: list[Path], settings: Settings) -> Graph:
+    from gnnlab.graphs.readers.archives import MAX_FILES, is_clutter
+    from gnnlab.graphs.readers.files import read_graph
+    from gnnlab.graphs.readers.source import Source
+
+    files = []
+    for path in paths:
+        inside = (
+            sorted(p for p in path.iterdir() if p.is_file() and not is_clutter(p.name))
+            if path.is_dir()
+            else [path]
+        )
+        files += inside
+    if not 0 < len(files) <= MAX_FILES:
+        raise InputError(f"A graph is 1 to {MAX_FILES} files, and {paths[0]} gives {len(files)}.")
+    graph = read_graph([Source.from_path(file) for file in files], settings)
+    where = str(paths[0]) if len(paths) == 1 else tuple(map(str, paths))
+    return replace(graph, origin={**graph.origin, "graph": where})
+
+
+def _from_library(source: Any, settings: Settings) -> Graph:
+    import networkx as nx
+
+    from gnnlab.graphs.readers.assemble import assemble
+    from gnnlab.graphs.readers.objects import from_networkx, from_pyg
+    from gnnlab.graphs.readers.parsed import Parsed
+    from gnnlab.graphs.readers.source import blame
+
+    parse: Callable[[Any], Parsed]
+    if isinstance(source, nx.Graph):
+        name, parse = "NetworkX graph", from_networkx
+    elif hasattr(source, "edge_index"):
+        name, parse = "PyG Data", from_pyg
+    else:
+        raise InputError(
+            "A graph is a name, a path, a list of paths, a NetworkX graph or a PyG Data, "
+            f"not {str(source)[:40]!r}."
+        )
+    with blame(name):
+        return assemble(name, parse(source), settings)

@@ -26,7 +26,7 @@ def with_noisy_rows(x: Matrix, share: float, rng: np.random.Generator) -> Matrix
     """
     noisy: Array = rng.random(int(x.shape[0])) < share
     if isinstance(x, np.ndarray):
-        noise = rng.standard_normal(x.shape, dtype=np.float32)
+        noise: Array = rng.standard_normal(x.shape, dtype=np.float32)
         noise *= (np.linalg.norm(x, axis=1) / np.linalg.norm(noise, axis=1))[:, None]
         return np.where(noisy[:, None], noise, x)
     rows, noise = row_of_entries(x), rng.standard_normal(int(x.nnz))

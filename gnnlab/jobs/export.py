@@ -2,7 +2,13 @@
 
 import re
 
+import numpy as np
 import pandas as pd
+
+from gnnlab.graphs.graph import Array, Graph
+from gnnlab.training.loop import Outcome
+from gnnlab.training.plan import Plan
+from gnnlab.training.trainer import Trainer
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -13,6 +19,27 @@ def csv_text(table: pd.DataFrame) -> str:
     words = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
     guarded = {name: table[name].map(_as_text, na_action="ignore") for name in words}
     return str(table.assign(**guarded).to_csv(index=False, lineterminator="\n"))
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """With the mark that makes Excel read it as UTF-8."""
+    return csv_text(table).encode("utf-8-sig")
+
+
+def embeddings_csv(graph: Graph, plan: Plan, outcome: Outcome) -> Array:
+    """The file's bytes: one row per node, with its last representation."""
+    evaluation = Trainer(graph, plan, outcome.weights).evaluate()
+    classes, part = (
+        np.array([*graph.class_names, ""], dtype=object),
+        np.full(graph.num_nodes, "", dtype=object),
+    )
+    for name, nodes in graph.split._asdict().items():
+        part[nodes] = name
+    names = {} if graph.display_names is None else {"name": graph.display_names}
+    about = {"node": graph.node_names, **names, "class": classes[graph.labels]}
+    about |= {"predicted": classes[evaluation.logits.numpy().argmax(axis=1)], "split": part}
+    values = pd.DataFrame(evaluation.representation.numpy()).add_prefix("h")
+    return np.frombuffer(csv_bytes(pd.DataFrame(about).join(values)), dtype=np.uint8)
 
 
 def _as_text(cell: object) -> object:

@@ -50,6 +50,11 @@ class Job(Generic[Result]):
     def next_arguments(self) -> tuple[Any, ...]:
         return self.arguments
 
+    def own_models(self) -> tuple[Any, ...]:
+        """The user's model, if this job runs one."""
+        plans = [argument for argument in self.arguments if getattr(argument, "fingerprint", "")]
+        return tuple(plan.model for plan in plans)
+
     def accept(self, value: Any) -> None:
         self.result = value
 

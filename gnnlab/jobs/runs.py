@@ -16,7 +16,8 @@ from gnnlab.training.loop import Checkpoint, Outcome, advance
 from gnnlab.training.memory import check_fits
 from gnnlab.training.plan import Plan
 
-SLICE_SECONDS = 0.25
+SLICE_SECONDS, LONGEST_SLICE = 0.2, 3.0
+SECONDS_PER_BYTE = 5e-8
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,13 @@ class Sliced(Job[Result]):
         check_fits(self.graph, self.plan, budget_bytes)
 
     def next_arguments(self) -> tuple[Any, ...]:
-        return self.plan, self.checkpoint, SLICE_SECONDS if self.checkpoint.epoch >= 0 else 0.0
+        # A large checkpoint takes long to carry, and a longer slice repays that.
+        seconds = SLICE_SECONDS + size_in_bytes(self.checkpoint) * SECONDS_PER_BYTE
+        return (
+            self.plan,
+            self.checkpoint,
+            min(seconds, LONGEST_SLICE) if self.checkpoint.epoch >= 0 else 0.0,
+        )
 
     def size_in_bytes(self) -> int:
         return size_in_bytes(self.result or self.checkpoint)

@@ -158,7 +158,7 @@ class Scheduler:
         """None means that the worker died, and the slice will be tried again."""
         if job.after is not None and job.after.error is not None:
             return Reply(error=job.after.error)
-        call = Call(job.function, job.next_arguments(), job.graph.digest)
+        call = Call(job.function, job.next_arguments(), job.graph.digest, job.own_models())
         try:
             reply = lane.executor.submit(perform, call).result()
             if reply.needs_graph:

@@ -25,6 +25,7 @@ class Call:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     digest: str
+    own_models: tuple[Any, ...] = ()  # classes, which travel by value
     graph: Graph | None = None
 
 
@@ -36,9 +37,11 @@ class Reply:
 
 
 def perform(call: Call) -> Reply:
+    from gnnlab.models.base import DEFINED
     from gnnlab.training.compute import one_core
 
     with one_core():
+        DEFINED.update({model.name: model for model in call.own_models})
         graph = _graphs.pop(call.digest, call.graph)
         if graph is None:
             return Reply(needs_graph=True)

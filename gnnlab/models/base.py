@@ -1,10 +1,12 @@
 """What every model shares. A subclass with a `name` joins the registry by being defined."""
 
+import uuid
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal
 
 from torch import Tensor, nn
 
+from gnnlab.errors import InputError
 from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.operators import Features, Input, Linear, dropout, pair_norm
 from gnnlab.models.recipe import Recipe
@@ -29,10 +31,14 @@ class Model(nn.Module):
     parts: ClassVar[tuple[Any, ...]] = ()  # its building blocks, whose source is shown with it
     # How it reads the graph, which decides the samplers and remedies that apply.
     reads: ClassVar[Reads] = "edges"
+    clip: ClassVar[float | None] = None  # the largest size of a gradient's entry
     classroom: ClassVar[Mapping[str, Any]] = {}  # settings for when the user gives none
     # Hidden-width arrays that a layer holds for the backward pass: per node, and per edge.
     footprint: ClassVar[tuple[float, float]] = (4, 0)
     published: ClassVar[Mapping[str, Recipe]] = {}
+    # For a user's model: where it came from, and what changes whenever its code may have.
+    file: ClassVar[str | None] = None
+    fingerprint: ClassVar[str] = ""
 
     output: Linear
 
@@ -40,6 +46,10 @@ class Model(nn.Module):
         if "name" in vars(cls):
             cls.name = cls.name.strip().lower()
             cls.title = vars(cls).get("title", cls.__name__)
+            if not cls.__module__.startswith("gnnlab.models."):
+                if cls.name in DEFINED and not DEFINED[cls.name].fingerprint:
+                    raise InputError(f"the name {cls.name!r} belongs to a built-in model.")
+                cls.family, cls.file, cls.fingerprint = Model.family, None, uuid.uuid4().hex
             DEFINED[cls.name] = cls
 
     def __init__(

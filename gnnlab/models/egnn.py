@@ -18,8 +18,8 @@ class EGNN(Model):
     idea = "Residuals, weights held near I and a shifted ReLU keep the Dirichlet energy in bounds."
     paper = "Zhou et al. 2021, Dirichlet Energy Constrained Learning for Deep Graph Neural Networks"
     equation = (
-        r"H^{(l)} = \max\Big(b_l,\ \big((<1-alpha> - r)\,\hat A H^{(l-1)} + r H^{(l-1)}"
-        r" + <alpha>\,H^{(0)}\big) W_l\Big)"
+        r"\begin{aligned} S &= (<1-alpha> - r)\,\hat A H^{(l-1)} + r H^{(l-1)} + <alpha>\,H^{(0)} "
+        r"\\ H^{(l)} &= \max(b_l,\ S W_l) \end{aligned}"
     )
     uses = ("alpha",)  # the paper calls it β, and its c_min is α + r
     reads = "a_hat"

@@ -49,6 +49,7 @@ class GAT(Model):
     uses = ("pair_norm",)
     plots = ("attention",)
     parts = (Attention,)
+    clip = 1e3  # through dozens of sharp softmaxes, gradients would overflow
     footprint = (8, 1.5)
     published = recipes(
         Stopping(keep="both", patience=100, accuracy_counts=True),

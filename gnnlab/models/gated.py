@@ -73,7 +73,7 @@ class Gated(Model):
     family = "Gated"
     paper = "After Huang and Carley 2019, Residual or Gate?"
     plots: ClassVar[tuple[str, ...]] = ("gate",)
-    footprint = (20, 0)
+    footprint: ClassVar[tuple[float, float]] = (20, 0)
     published = recipes(
         Stopping(patience=100, accuracy_counts=True),
         {"depth": 2, "hidden": 64, "dropout": 0.2, "lr": 0.01, "epochs": 1_500},

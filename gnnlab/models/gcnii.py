@@ -72,7 +72,9 @@ class GCNII(Model):
         return self.classify(h)
 
     def weight_decay(self, parameter: str) -> float:
-        if parameter.startswith("weights."):
+        # Strong decay pulls a layer towards I. With the identity mapping off, it would kill it.
+        identity_mapping = self.settings.beta_decay or self.settings.beta < 1
+        if parameter.startswith("weights.") and identity_mapping:
             return self.extras.get("layer_decay", LAYER_DECAY)
         return self.settings.weight_decay
 

@@ -60,6 +60,16 @@ class Sparse:
     def to_scipy(self) -> sp.csr_array:
         return self.pattern.to_scipy(self.values.numpy())
 
+    @classmethod
+    def __torch_function__(
+        cls, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        """Any torch function takes sparse features too, at the price of making them dense."""
+        filled = [
+            torch.from_numpy(a.to_scipy().toarray()) if isinstance(a, cls) else a for a in args
+        ]
+        return function(*filled, **(kwargs or {}))
+
     def __rmul__(self, factor: float) -> "Sparse":
         return self if factor == 1 else Sparse(self.pattern, factor * self.values)
 

@@ -47,7 +47,7 @@ def diagnostics(graph: Graph, plan: Plan, outcome: Outcome) -> Diagnostics:
             column(outcome.history, "train_accuracy").max(), outcome.val_accuracy, outcome.frame.smv
         ),
         guessing=np.bincount(train_labels).max() / len(train_labels),
-        gradient_share=min(_first_over_last(one["gradient"]) for one in (before, after)),
+        gradient_shares=[_first_over_last(one["gradient"]) for one in (before, after)],
         uses_graph=plan.model.reads != "nothing",
         diverged=outcome.diverged_at is not None,
     )

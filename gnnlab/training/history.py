@@ -1,11 +1,14 @@
 """The scores of each evaluation, and what a stopping rule makes of them."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gnnlab.graphs.graph import Array
 from gnnlab.models.recipe import Stopping
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Scores(NamedTuple):
@@ -46,3 +49,11 @@ def should_stop(history: Array, stopping: Stopping) -> bool:
             improved = max(improved, epochs[np.argmax(column(history, "val_accuracy"))])
         return bool(epochs[-1] - improved >= stopping.patience)
     return False
+
+
+def history_table(history: Array) -> "pd.DataFrame":
+    import pandas as pd
+
+    return (
+        pd.DataFrame(history, columns=Scores._fields).drop(columns="l2_term").astype({"epoch": int})
+    )

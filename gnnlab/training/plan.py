@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.graph import Graph
+from gnnlab.graphs.graph import ASK_FOR_CLASS, Graph
 from gnnlab.models.base import Model
 from gnnlab.models.gcn import KIPF
 from gnnlab.models.recipe import Recipe
@@ -20,6 +20,7 @@ class Plan:
 
     settings: Settings
     recipe: Recipe
+    fingerprint: str = ""  # of a user's model, so that editing it changes the cache key
 
     @property
     def model(self) -> type[Model]:
@@ -41,7 +42,7 @@ def resolve(graph: Graph, settings: Settings) -> Plan:
         used["hidden"] = values["hidden"]  # the embeddings' width, in any model
     origin: dict[str, Any] = {"graph": graph.name, **graph.origin}
     _check_trainable(graph)
-    return Plan(Settings.of(**origin, **used), recipe)
+    return Plan(Settings.of(**origin, **used), recipe, model.fingerprint)
 
 
 def uses(model: type[Model], setting: str) -> bool:
@@ -95,7 +96,7 @@ def recipe_for(model: type[Model], settings: Settings, graph_name: str) -> Recip
 
 def _check_trainable(graph: Graph) -> None:
     if graph.num_classes == 0:
-        question = next((note for note in graph.notes if note.startswith("Which column")), None)
+        question = next((note for note in graph.notes if note.startswith(ASK_FOR_CLASS)), None)
         advice = question or "Set label to 'communities' to train on detected communities."
         raise InputError(f"This graph has no classes to learn. {advice}")
     if not all(map(len, graph.split)):

@@ -13,7 +13,7 @@ from gnnlab.graphs.loading import graph_and_settings
 from gnnlab.machine import run_budget_bytes
 from gnnlab.settings import Settings
 from gnnlab.training import inspection
-from gnnlab.training.history import Scores
+from gnnlab.training.history import history_table
 from gnnlab.training.loop import Checkpoint, Outcome, advance
 from gnnlab.training.memory import check_fits
 from gnnlab.training.plan import Plan, resolve
@@ -57,10 +57,7 @@ class Run:
     @cached_property
     def history(self) -> "pd.DataFrame":
         """Accuracy and loss on the training and validation nodes, one row per evaluation."""
-        import pandas as pd
-
-        table = pd.DataFrame(self.outcome.history, columns=Scores._fields)
-        return table.drop(columns="l2_term").astype({"epoch": int})
+        return history_table(self.outcome.history)
 
     @cached_property
     def layers(self) -> "pd.DataFrame":

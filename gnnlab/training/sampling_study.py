@@ -44,6 +44,7 @@ def sampling_study(graph: Graph, node: int) -> SamplingStudy:
             error = np.mean([np.sum((value - exact) ** 2) for value, _ in draws]) / (
                 exact @ exact or 1
             )
+            error = error if error > 1e-10 else 0.0  # exact, but for rounding
             rows.append((np.isin(drawn, draws[0][1]), np.mean([len(n) for _, n in draws]), error))
         example[sampler], touched[sampler], variance[sampler] = map(
             np.array, zip(*rows, strict=True)

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.optim.adam import adam
 
 from gnnlab.analysis.probe import fit_probe
+from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.randomness import generator, reseed
@@ -39,6 +40,7 @@ class Trainer:
         self.model = plan.model(
             self.full.inputs.shape[1], outputs, plan.settings, plan.recipe.extras
         )
+        self.shape = graph.num_nodes, outputs
         self.history: list[Array] = []  # VR-GCN's, by layer
         named = {n: p for n, p in self.model.named_parameters() if p.requires_grad}
         self.parameters = list(named.values())
@@ -112,6 +114,10 @@ class Trainer:
                 output = self.model(self.full.x, self.full.adj)
         finally:
             self.model.watcher = None
+        if output.shape != self.shape:
+            raise InputError(
+                f"The model must return shape {self.shape}, not {tuple(output.shape)}."
+            )
         if self.settings.objective == "unsupervised":
             shown.clear()
         return Evaluation(self.logits(output), shown.get("representation", output))
@@ -141,6 +147,10 @@ class Trainer:
 
     def _step(self, loss: Tensor) -> None:
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True)
+        if (clip := self.model.clip) is not None:
+            gradients = tuple(
+                g if g is None else g.nan_to_num().clamp_(-clip, clip) for g in gradients
+            )
         # The functional form, because torch.optim.Adam first imports the compiler, for seconds.
         for decay in set(self.decays):
             group = [

@@ -11,6 +11,7 @@ from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import FIELDS, bounds, choices
 from gnnlab.training.sampling_study import SAMPLERS
 from gnnlab.ui import state
+from gnnlab.ui.link import UPLOAD
 from gnnlab.ui.options import Options
 
 _TYPED = ("seed", "size", "hidden", "lr", "weight_decay", "epochs", "eval_every", "eigenvector")
@@ -88,16 +89,18 @@ def model_label(name: str) -> str:
 
 def graph_picker() -> None:
     def choose(name: str) -> None:
-        state.change(graph=name, size=None, split=None)
-        state.set_options(node=None, other=None, eigenvector=None)
+        st.session_state.draft = None
+        state.choose_graph(name)
 
-    titles = {name: entry.title for name, entry in CATALOGUE.items()}
+    chosen, titles = state.settings(), {name: entry.title for name, entry in CATALOGUE.items()}
+    if state.upload() is not None or chosen.graph == UPLOAD:
+        titles = {UPLOAD: "Your upload"} | titles
     st.selectbox(
-        "Graph",
-        titles,
-        format_func=titles.__getitem__,
-        **bound("graph", state.settings().graph, choose),
+        "Graph", titles, format_func=titles.__getitem__, **bound("graph", chosen.graph, choose)
     )
-    for name, value in origin_of(state.settings()).items():
+    if chosen.graph == UPLOAD:
+        st.caption("Only this tab has it: a link cannot carry an upload.")
+        return
+    for name, value in origin_of(chosen).items():
         if name != "graph":
             setting(name, value)

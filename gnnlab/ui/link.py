@@ -13,6 +13,7 @@ from gnnlab.settings import FIELDS, Checked, Settings, unknown
 from gnnlab.ui.options import Options
 
 LAB_DEPTH = 32
+UPLOAD = "upload"  # the graph of a link made with an upload, which only its own tab has
 NOTHING, PINNED = "none", "pinned"
 _ALWAYS_WRITTEN = ("graph", "model", "seed")
 _CLASSROOM_WRITTEN = ("depth", "alpha", "beta")
@@ -58,6 +59,8 @@ def parse_link(parameters: Mapping[str, str]) -> Link:
 def _settings(values: Mapping[str, str]) -> Settings:
     settings = Settings.of(**{name: value for name, value in values.items() if name in FIELDS})
     model_class(settings.model)
+    if settings.graph == UPLOAD:
+        return settings
     return settings.but(graph=catalogue_name(settings.graph))  # a link never names a file
 
 

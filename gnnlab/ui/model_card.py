@@ -2,6 +2,7 @@
 
 import inspect
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
@@ -12,7 +13,13 @@ from gnnlab.training.plan import Plan
 from gnnlab.ui.chart import chart
 from gnnlab.ui.text import verbatim
 
-_source = cache(inspect.getsource)
+
+@cache
+def _source(code: Any) -> str:
+    try:
+        return inspect.getsource(code)
+    except (OSError, TypeError):  # a class from a user's file, which is no importable module
+        return "\n".join(_source(m) for m in vars(code).values() if inspect.isfunction(m))
 
 
 def equation(plan: Plan) -> str:

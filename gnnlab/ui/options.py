@@ -16,7 +16,7 @@ SWEEPABLE = get_args(Sweepable)
 
 
 class Options(Checked):
-    below: Literal["layers", "diagnosis"] = setting("layers", "Look closer", "")
+    below: Literal["layers", "diagnosis", "export"] = setting("layers", "Look closer", "")
     controls: bool = setting(
         False,
         "Run two controls",

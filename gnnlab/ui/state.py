@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import named_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import Settings
-from gnnlab.ui.link import Link, parse_link
+from gnnlab.ui.link import UPLOAD, Link, parse_link
 from gnnlab.ui.options import Options
 
 
@@ -30,7 +31,30 @@ def set_options(**changes: Any) -> None:
 
 
 def graph(of: Settings | None = None) -> Graph:
-    return named_graph(of or settings())
+    of = of or settings()
+    if of.graph != UPLOAD:
+        return named_graph(of)
+    if (own := upload()) is None:
+        raise InputError(
+            "This link was made with an uploaded graph, and a link cannot carry an upload. "
+            "Choose a graph, or upload the files on the Graph page."
+        )
+    return own
+
+
+def upload() -> Graph | None:
+    own: Graph | None = st.session_state.get("upload")
+    return own
+
+
+def use_upload(own: Graph) -> None:
+    st.session_state.upload = own
+    choose_graph(UPLOAD)
+
+
+def choose_graph(name: str) -> None:
+    change(graph=name, size=None, split=None)
+    set_options(node=None, other=None, eigenvector=None)
 
 
 def change(**changes: Any) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from gnnlab.errors import InputError
 from gnnlab.figures.sweeps import curves_figure, degree_figure, heat_figure, thumbnails_figure
-from gnnlab.jobs.export import csv_text
+from gnnlab.jobs.export import csv_bytes
 from gnnlab.jobs.precomputed import COMMAND, fill_in, shipped_thumbnails
 from gnnlab.jobs.runs import Training, final_picture
 from gnnlab.jobs.studies import DEPTHS, Study
@@ -163,7 +163,7 @@ def _status(run: StudyRun, name: str, done: bool) -> None:
             )
         st.download_button(
             "CSV",
-            lambda: csv_text(sweep.table()).encode("utf-8-sig"),
+            lambda: csv_bytes(sweep.table()),
             "gnnlab-sweep.csv",
             "text/csv",
             key=f"{name}-csv",

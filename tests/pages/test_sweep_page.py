@@ -22,7 +22,7 @@ def test_the_depth_view_has_its_baselines_and_pictures(open_page):
     figures = open_page("sweep").figures
     names = {trace.get("name") for trace in figures["sweep"]["data"]}
     assert {"GCN", "JKNet", "APPNP", "GCNII", "MLP, 2 layers", "majority"} <= names
-    assert figures["sweep"]["layout"]["meta"]["caption"].startswith("GCN changes most")
+    assert figures["sweep"]["layout"]["meta"]["caption"].startswith("The largest change: GCN goes")
     assert len(figures["thumbnails"]["layout"]["annotations"]) == 6
 
 

@@ -7,10 +7,19 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.communities import detect_communities
+from gnnlab.graphs.communities import COMMUNITIES, with_communities
 from gnnlab.graphs.features import SPARSE_BELOW
-from gnnlab.graphs.graph import UNLABELLED, Array, Graph, Matrix, Split, no_features, simple_edges
-from gnnlab.graphs.readers.columns import COMMUNITIES, Roles, choose_roles
+from gnnlab.graphs.graph import (
+    ASK_FOR_CLASS,
+    UNLABELLED,
+    Array,
+    Graph,
+    Matrix,
+    Split,
+    no_features,
+    simple_edges,
+)
+from gnnlab.graphs.readers.columns import Roles, choose_roles
 from gnnlab.graphs.readers.numbers import MISSING, is_value, to_numbers
 from gnnlab.graphs.readers.parsed import Parsed, counted
 from gnnlab.graphs.readers.source import MAX_CLASSES, MAX_EDGES, check_limit, check_size
@@ -32,14 +41,11 @@ def assemble(name: str, parsed: Parsed, settings: Settings) -> Graph:
     if roles.label is not None:
         labels, class_names = _classes(parsed.columns[roles.label].to_numpy(), size, roles.label)
         notes.append(f"The classes come from the column {roles.label!r}.")
-    elif (settings.label or "").lower() == COMMUNITIES:
-        labels, class_names = detect_communities(edges, size)
-        notes.append("The classes are communities detected from the edges, not true labels.")
     else:
         labels, class_names = np.full(size, UNLABELLED), ()
         if roles.label_choices and settings.label is None:
             options = ", ".join(map(repr, roles.label_choices[:8]))
-            notes.append(f"Which column is the class? Set label to one of: {options}.")
+            notes.append(f"{ASK_FOR_CLASS} Set label to one of: {options}.")
     features = _features(parsed, roles, notes)
     split = _split(parsed, labels, settings.split, notes)
     counts = np.bincount(labels[labels != UNLABELLED], minlength=len(class_names))
@@ -53,9 +59,11 @@ def assemble(name: str, parsed: Parsed, settings: Settings) -> Graph:
         given = parsed.columns[roles.display_name].to_numpy()
         display = parsed.ids.copy()
         display[: len(given)] = np.where(given != "", given, display[: len(given)])
-    return Graph(
+    graph = Graph(
         name, edges, features, labels, class_names, parsed.ids, split, display, notes=tuple(notes)
     )
+    detect = roles.label is None and (settings.label or "").lower() == COMMUNITIES
+    return with_communities(graph) if detect else graph
 
 
 def _edges(parsed: Parsed, notes: list[str]) -> Array:

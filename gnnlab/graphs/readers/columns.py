@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gnnlab.errors import InputError
+from gnnlab.graphs.communities import COMMUNITIES
 from gnnlab.graphs.graph import Array
 from gnnlab.graphs.readers.headers import CLASSES, IDS, NAMES, plain
 from gnnlab.graphs.readers.numbers import MISSING, is_number, is_value
@@ -14,7 +15,6 @@ from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_CLASSES
 from gnnlab.settings import Settings, unknown
 
-COMMUNITIES = "communities"
 NO_LABEL = "none"
 MOSTLY = 0.9
 _DRAWING = frozenset(
@@ -59,7 +59,11 @@ def choose_roles(parsed: Parsed, settings: Settings) -> Roles:
         if label in features:
             raise InputError(f"the class column {label!r} cannot also be a feature.")
     elif parsed.features is None:
-        features = [n for n in numeric if n != label and plain(n) not in CLASSES]
+        # While one of a few columns may yet turn out to be the class, none of them is a feature.
+        undecided = (
+            choices if settings.label is None and label is None and len(choices) <= 3 else []
+        )
+        features = [n for n in numeric if n not in (label, *undecided) and plain(n) not in CLASSES]
     else:
         features = []
     return Roles(label, tuple(features), display if display != label else None, tuple(choices))
@@ -97,11 +101,14 @@ def _is_id(name: str, cells: Array) -> bool:
         return True
     if re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name) and len(set(cells)) > MOSTLY * len(cells):
         return True
+    return counts_rows(name, cells)
+
+
+def counts_rows(name: str, cells: Array) -> bool:
+    """Whether the column only numbers the rows, as an exported index does."""
     nameless = re.fullmatch(r"column1|unnamed0|row|no|nr|number|", plain(name)) is not None
-    counts_rows = cells[0] in ("0", "1") and (nameless or len(cells) > 20) if len(cells) else False
-    return counts_rows and np.array_equal(
-        cells, (np.arange(len(cells)) + int(cells[0])).astype(str)
-    )
+    could = cells[0] in ("0", "1") and (nameless or len(cells) > 20) if len(cells) else False
+    return could and np.array_equal(cells, (np.arange(len(cells)) + int(cells[0])).astype(str))
 
 
 def _drawing_columns(names: list[str]) -> set[str]:

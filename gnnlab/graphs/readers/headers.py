@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from gnnlab.errors import InputError
@@ -11,6 +12,7 @@ from gnnlab.graphs.readers.numbers import MISSING, is_number
 from gnnlab.graphs.readers.tables import Table
 
 MOST_TITLE_ROWS = 10
+_SAMPLE = 200
 SOURCES = frozenset({"source", "src", "from", "start", "citing", "head", "sender", "origin"})
 TARGETS = frozenset(
     {"target", "dst", "dest", "to", "end", "cited", "tail", "receiver", "destination"}
@@ -39,80 +41,83 @@ def end_columns(names: Collection[str]) -> tuple[int, int] | None:
     return (0, 1) if re.fullmatch(r"(node|vertex|id|nodeid)[1au] \1[2bv]", pair) else None
 
 
-def framed(table: Table, ids: Collection[str] = ()) -> pd.DataFrame:
+def framed(table: Table, ids: Collection[str] = (), of_nodes: bool = False) -> pd.DataFrame:
     """The data rows under their header, or under "column 1", … where there is none.
 
-    `ids` are node ids known from another file: a row that holds one is data.
+    `ids` are node ids known from another file, which help to tell data from a header.
     """
-    start, header = _find_data(table.cells, ids)
+    start, header = _find_data(table.cells[:_SAMPLE], ids, of_nodes)
     cells = table.cells[start:]
     names = [name or f"column {index + 1}" for index, name in enumerate(header)]
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"two columns are called {twice!r}.")
-    if header[0]:  # pasting two exports together repeats the header
-        cells = cells[(cells[:, : len(header[:2])] != header[:2]).any(axis=1)]
+    if any(header):  # pasting two exports together repeats the header
+        cells = cells[(cells[:, :2] != header[:2]).any(axis=1)]
     used = (cells != "").any(axis=0) | (len(cells) == 0)
     return pd.DataFrame(cells, columns=names, dtype=object).loc[:, used]
 
 
-def _find_data(cells: Array, ids: Collection[str]) -> tuple[int, list[str]]:
-    top = [list(row) for row in cells[:MOST_TITLE_ROWS]]
-    filled = (cells[:200] != "").sum(axis=1)
+def _find_data(rows: Array, ids: Collection[str], of_nodes: bool) -> tuple[int, list[str]]:
+    """Where the data starts, and the header above it, which may be all empty."""
+    top: list[list[str]] = rows[:MOST_TITLE_ROWS].tolist()
+    filled, no_header = (rows != "").sum(axis=1), [""] * rows.shape[1]
+    usual = np.median(filled[min(MOST_TITLE_ROWS, len(rows) // 2) :])
+    for index, row in enumerate(top):
+        names_ids = plain(row[0]) in IDS and row[0] not in ids and not _recurs(rows, index, 1)
+        is_sentence = filled[index] > max(2 * usual, usual + 3)
+        if filled[index] >= min(2, usual) and not is_sentence and (end_columns(row) or names_ids):
+            return index + 1, row
     start = 0
-    while start + 1 < len(top) and filled[start] < 2 <= filled[start + 1 :].max():
-        if top[start][0] in ids:
-            break
-        start += 1
-    first_data = _first_row_like_the_rest(cells, ids, start)
-    for index in range(start, len(top) if first_data is None else first_data):
-        if _is_named(top[index], cells[index + 1 : index + 200]):
-            return index + 1, top[index]
-    no_header = [""] * cells.shape[1]
-    if first_data is None or first_data == start:
-        return start, no_header
-    fits = abs(filled[first_data - 1] - filled[first_data:].max()) <= 1
-    return first_data, top[first_data - 1] if fits else no_header
-
-
-def _is_named(row: list[str], below: Array) -> bool:
-    """Whether the row is made of usual column names, and not of ids that recur below."""
-    words = {plain(cell) for cell in row}
-    usual = end_columns(row) is not None or bool(words & (IDS | NAMES | CLASSES - {"y"}))
-    if not usual or len(row) > 2 * below.shape[1]:
-        return False
-    under = (below != "").sum(axis=1)
-    if (
-        len(under)
-        and sum(cell != "" for cell in row) > under.max() + 2 * (end_columns(row) is not None) + 1
+    while (
+        start + 1 < len(top)
+        and filled[start] < 2 <= usual
+        and not (of_nodes and top[start][0] in ids)
     ):
-        return False  # a sentence that happens to hold such a word
-    return bool(row[0] == "" or row[0] not in below[:, :2] or row[:2] in below[:, :2].tolist())
+        start += 1
+    numeric = _numeric_columns(rows)
+    for index in range(start, len(top)):
+        if not top[index][0] and top[index][1:3] in (["0"], ["0", "1"]):
+            return index + 1, top[index]  # pandas numbers its columns when they have no names
+        if _is_data(rows, index, numeric, ids, of_nodes):
+            is_header = index > start and abs(filled[index - 1] - filled[index:].max()) <= 1
+            return index, top[index - 1] if is_header else no_header
+        if numeric:
+            continue
+        if (filled[start:index] == filled[index]).any():
+            break  # two rows of one shape: with nothing numeric to tell, they are no title
+        if {plain(cell) for cell in top[index]} & (NAMES | CLASSES - {"y"}) and not _recurs(
+            rows, index
+        ):
+            return index + 1, top[index]
+    return start, no_header
 
 
-def _first_row_like_the_rest(cells: Array, ids: Collection[str], start: int) -> int | None:
-    """The first row with numbers or known ids where later rows have them; None if nothing tells."""
-    rows = cells[start : start + 200, :50]
-    body = rows[min(MOST_TITLE_ROWS, len(rows) // 2) :]
-    numeric = [
+def _numeric_columns(rows: Array) -> list[int]:
+    body = rows[min(MOST_TITLE_ROWS, len(rows) // 2) :, :50]
+    return [
         column
-        for column in range(rows.shape[1])
-        if any(map(is_number, body[:, column]))
-        and all(is_number(cell) or cell.lower() in MISSING for cell in body[:, column])
+        for column, cells in enumerate(body.T)
+        if any(map(is_number, cells)) and all(is_number(c) or c.lower() in MISSING for c in cells)
     ]
-    for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        values = [row[column] for column in numeric if row[column].lower() not in MISSING]
-        if any(cell in ids for cell in row[:2]) and (not values or any(map(is_number, values))):
-            return start + index
-        if values and all(map(is_number, values)):
-            earlier = rows[index - 1] if index else row
-            # A row of missing values just above is data too.
-            while (
-                index
-                and all(earlier[column].lower() in MISSING for column in numeric)
-                and earlier[0]
-            ):
-                index -= 1
-                earlier = rows[index - 1]
-            return start + index
-    return None
+
+
+def _is_data(
+    rows: Array, index: int, numeric: list[int], ids: Collection[str], of_nodes: bool
+) -> bool:
+    row = rows[index]
+    values = [row[column] for column in numeric if row[column].lower() not in MISSING]
+    if values:
+        return sum(map(is_number, values)) >= len(values) / 2
+    if numeric or any(cell in ids for cell in row[:2]):
+        return True
+    if not ids:
+        return False
+    # An id that the other file lacks: data if it shares a value, such as its class, with another.
+    return _recurs(rows, index, columns=None if of_nodes else 2)
+
+
+def _recurs(rows: Array, index: int, columns: int | None = 2) -> bool:
+    """Whether one of the row's first cells is in a later, different row."""
+    row, later = rows[index, :columns], rows[index + 1 :, :columns]
+    return not {*row}.isdisjoint({*later[(later != row).any(axis=1)].ravel()} - {""})

@@ -35,15 +35,19 @@ def linked(ids: Array | None, ends: Array) -> Parsed:
     codes, names = pd.factorize(np.concatenate([listed, np.asarray(ends, dtype=object).ravel()]))
     check_size(len(names))
     parsed = Parsed(np.asarray(names, dtype=object), codes[len(listed) :].reshape(-1, 2))
-    extra = names[len(listed) :]
-    if ids is not None and len(extra):
-        if (parsed.pairs >= len(listed)).all():
-            raise InputError(f"no id in the edges, such as {extra[0]!r}, is among the nodes.")
+    if len(listed) and len(ends) and (parsed.pairs >= len(listed)).all():
+        raise InputError(f"no id in the edges, such as {names[len(listed)]!r}, is among the nodes.")
+    if ids is not None:
+        note_edge_only_ids(parsed, len(listed))
+    return parsed
+
+
+def note_edge_only_ids(parsed: Parsed, listed: int) -> None:
+    if len(extra := parsed.ids[listed:]):
         parsed.notes.append(
             f"{counted(len(extra), 'id')} (first: {extra[0]!r}) found in edges only: "
             "kept, unlabelled and in no split."
         )
-    return parsed
 
 
 def class_column(labels: Array, name: str = "class") -> pd.DataFrame:

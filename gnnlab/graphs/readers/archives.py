@@ -1,0 +1,72 @@
+"""Compressed files, unpacked in memory and never past the size limit."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from gnnlab.graphs.readers.source import MAX_BYTES, Source, blame, check_limit
+
+MAX_NESTING = 3
+MAX_FILES = 100
+_STREAMS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open,
+}  # fmt: skip
+_CLUTTER = re.compile(r"\.|~\$|(readme|license|licence|source|citation)(\.(txt|md|html?))?$", re.I)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file in a folder or an archive is one of those that come along with the data."""
+    return _CLUTTER.match(PurePosixPath(name).name) is not None
+
+
+def unpacked(sources: list[Source]) -> list[Source]:
+    found, waiting = [], [(source, 0) for source in reversed(sources)]
+    total = count = 0
+    while waiting:
+        source, nesting = waiting.pop()
+        if source.suffix not in (*_STREAMS, ".zip", ".tar"):
+            found.append(source)
+            continue
+        with blame(source.name):
+            check_limit(nesting + 1, MAX_NESTING, "archives inside one another")
+            for name, stream in _members(source):
+                data = stream.read(MAX_BYTES + 1 - total)
+                total, count = total + len(data), count + 1
+                check_limit(total, MAX_BYTES, "bytes once unpacked")
+                check_limit(count, MAX_FILES, "files")
+                if not is_clutter(name):
+                    waiting.append(
+                        (Source(PurePosixPath(name).name, data, source.on_disk), nesting + 1)
+                    )
+    return found
+
+
+def open_zip(source: Source) -> zipfile.ZipFile:
+    """A zip cannot yield more than it declares, so its size is known before it is read."""
+    archive = zipfile.ZipFile(io.BytesIO(source.data))
+    check_limit(
+        sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked"
+    )
+    return archive
+
+
+def _members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    packed = io.BytesIO(source.data)
+    if source.suffix == ".zip":
+        archive = open_zip(source)
+        yield from ((m.filename, archive.open(m)) for m in archive.infolist() if not m.is_dir())
+    elif source.suffix == ".tar":
+        with tarfile.open(fileobj=packed, mode="r:") as tar:
+            for member in tar:
+                if member.isfile() and (stream := tar.extractfile(member)):
+                    yield member.name, stream
+    else:
+        inner = PurePosixPath(source.name).stem + ".tar" * (source.suffix == ".tgz")
+        yield inner, _STREAMS[source.suffix](packed)

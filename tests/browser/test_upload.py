@@ -1,0 +1,84 @@
+import json
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.servers import NODE_ON_SCREEN, new_page, settle
+
+MARKUP = "<b>x</b> [a](b) %{y} :smile:"
+NODES = f"id,team,year,height\n{MARKUP},{MARKUP},1,1.5\n" + "".join(
+    f"n{n},{(MARKUP, '=1+1')[n > 4]},{n % 2},{n / 7}\n" for n in range(1, 9)
+)
+EDGES = f"source,target\n{MARKUP},n1\n" + "".join(f"n{n},n{n + 1}\n" for n in range(1, 8))
+
+
+def upload(page, **files):
+    given = [
+        {"name": f"{n}.csv", "mimeType": "text/csv", "buffer": t.encode()} for n, t in files.items()
+    ]
+    page.locator("input[type=file]").set_input_files(given)
+    page.wait_for_timeout(500)
+    settle(page)
+
+
+def go_to(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_timeout(500)
+    settle(page)
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_bytes()
+
+
+def test_an_upload_is_corrected_used_everywhere_kept_private_and_taken_home(app, browser, visit):
+    page = visit("/graph?graph=karate&depth=2&below=export")
+    cache = Path(app.process.environ()["GNNLAB_CACHE"])
+    before = set(cache.rglob("*"))
+    upload(page, nodes=NODES, edges=EDGES)
+    page.get_by_text("Which column is the class? Set").wait_for()
+    page.get_by_role("combobox", name="Class column").click()
+    page.get_by_role("option", name="team").click()
+    page.get_by_text("The classes come from the column").wait_for()
+    page.get_by_role("button", name="Use this graph").click()
+    page.get_by_text("a link cannot carry an upload").wait_for()
+
+    go_to(page, "Lab")
+    expect(page.locator(".gnnlab-legend")).to_contain_text(MARKUP)
+    page.mouse.move(*page.locator(".js-plotly-plot").first.evaluate(NODE_ON_SCREEN))
+    expect(page.locator(".hovertext")).to_contain_text(f"Node {MARKUP}class: {MARKUP}")
+    chart = page.locator(".gnnlab-chart").first
+    assert saved(page, chart.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
+    vectors = saved(page, chart.get_by_role("button", name="SVG")).decode()
+    assert vectors.count('<path class="point') == 18
+    assert "'=1+1" in saved(page, page.get_by_role("button", name="Embeddings").first).decode()
+    assert b"epoch,train_accuracy" in saved(page, page.get_by_role("button", name="Curves").first)
+    settings = json.loads(saved(page, page.get_by_role("button", name="Run record").first))[
+        "settings"
+    ]
+    assert (settings["graph"], settings["label"]) == (["edges.csv", "nodes.csv"], "team")
+    for name in ("Spectrum", "Receptive field"):
+        go_to(page, name)
+        expect(page.get_by_test_id("stAlert")).to_have_count(0)
+    assert set(cache.rglob("*")) == before
+
+    stranger = new_page(browser)
+    stranger.goto(page.url)
+    stranger.get_by_text("This link was made with an uploaded graph").wait_for()
+    stranger.context.close()
+
+
+def test_a_bad_file_keeps_the_current_graph_and_one_without_classes_offers_communities(visit):
+    page = visit("/graph?graph=karate&depth=2")
+    upload(page, broken="only\none\ncolumn")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("broken.csv: it has one column")
+    page.get_by_text(re.compile("Karate club · 34 nodes")).wait_for()
+    page = visit("/graph?graph=karate&depth=2")
+    upload(page, edges=EDGES)
+    page.get_by_role("button", name="Use this graph").click()
+    go_to(page, "Lab")
+    page.get_by_role("button", name="Train on detected communities").click()
+    expect(page.locator(".gnnlab-legend")).to_contain_text("Detected community 1", timeout=60_000)

@@ -1,0 +1,118 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import gnnlab
+from gnnlab.jobs.export import embeddings_csv
+from gnnlab.models.base import DEFINED
+from gnnlab.training.record import python_snippet, read_record, record
+from tests.helpers import ROOT, command
+
+EXAMPLES = ROOT / "data" / "examples"
+# As the first release wrote it. Every later one must open it.
+VERSION_1 = """{"format": "gnnlab-run", "version": 1, "gnnlab": "0.1.0",
+"settings": {"graph": "sbm", "homophily": 0.7, "size": 80, "model": "gcnii", "depth": 3,
+"alpha": 0.2, "beta": 0.405, "beta_decay": true, "recipe": "classroom", "seed": 4, "hidden": 32,
+"dropout": 0.3, "lr": 0.03, "weight_decay": 0.0005, "epochs": 10, "eval_every": 5,
+"drop_edge": 0.0, "pair_norm": false, "edge_noise": 0.0, "feature_noise": 0.0, "sampler": "full",
+"objective": "supervised", "inductive": false}, "test_accuracy": 0.5}"""
+
+
+@pytest.fixture(autouse=True)
+def _only_built_in_models_afterwards():
+    yield
+    for name in [name for name, model in DEFINED.items() if model.fingerprint]:
+        del DEFINED[name]
+
+
+def test_the_example_model_trains_measures_and_sweeps(cora):
+    assert gnnlab.load_models(EXAMPLES / "my_model.py") == ["damped"]
+    run = gnnlab.train(cora, model="damped", depth=8)
+    assert run.test_accuracy > 0.75
+    assert len(run.layers) == 9
+    assert gnnlab.sweep(cora, model="damped", depth=[8]).test_accuracy[0] == run.test_accuracy
+
+
+def test_editing_a_model_changes_its_key_and_plain_torch_layers_work(tmp_path, cora):
+    plans, source = [], (EXAMPLES / "my_model.py").read_text()
+    for text in (source, source.replace("gnnlab.Linear", "nn.Linear")):
+        (tmp_path / "m.py").write_text(text)
+        gnnlab.load_models(tmp_path / "m.py")
+        plans.append(gnnlab.train(cora, model="damped", epochs=1).plan)
+    assert repr(plans[0]) != repr(plans[1])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("adj.propagate", "adj.spread", r"line 22: AttributeError"),
+        ('"damped"', '"gcn"', "belongs to a built-in model"),
+        ("return self.classify(h)", "return h", r"must return shape \(34, 2\)"),
+        ("self.keep(", "(", "never calls self.keep"),
+        ("def build", "def build(", "SyntaxError"),
+        ('    name = "damped"', "", "no subclass"),
+    ],
+)
+def test_a_faulty_model_is_refused_with_the_cause(tmp_path, old, new, message):
+    (tmp_path / "m.py").write_text((EXAMPLES / "my_model.py").read_text().replace(old, new))
+    with pytest.raises(gnnlab.InputError, match=message):
+        gnnlab.load_models(tmp_path / "m.py")
+
+
+def test_a_record_and_a_snippet_repeat_a_run_on_files_with_awkward_names(tmp_path):
+    names = ['it\'s "$(x)" nodes.csv', "edges.csv"]
+    for name, original in zip(names, ("nodes.csv", "edges.csv"), strict=True):
+        shutil.copy(EXAMPLES / original, tmp_path / name)
+    run = gnnlab.train([tmp_path / name for name in names], model="appnp", alpha=0.3, epochs=10)
+    stored = record(run.graph, run.plan, run.outcome)
+    stored["settings"]["graph"] = names  # as an upload's record has them
+    (tmp_path / "run.json").write_text(json.dumps(stored))
+    again = json.loads(command("train", "--from", tmp_path / "run.json", "--json").stdout)
+    assert (again["test_accuracy"], again["smv"]) == (run.test_accuracy, run.outcome.frame.smv)
+    printed = subprocess.check_output([sys.executable, "-c", python_snippet(run.plan)], cwd=ROOT)
+    assert float(printed) == run.test_accuracy
+    (tmp_path / "edges.csv").write_text("source,target\np01,p02")
+    assert "was made on a graph with" in command("train", "--from", tmp_path / "run.json").stderr
+
+
+def test_version_1_records_open_whole_and_others_are_refused(tmp_path):
+    path = tmp_path / "run.json"
+    path.write_text(VERSION_1, encoding="utf-16")
+    assert read_record(path)[0].given() == json.loads(VERSION_1)["settings"]
+    for text, message in (
+        (VERSION_1.replace('"version": 1', '"version": 99'), "Upgrade"),
+        ("[]", "not a run record"),
+    ):
+        path.write_text(text)
+        with pytest.raises(gnnlab.InputError, match=message):
+            read_record(path)
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    (tmp_path / "nodes.csv").write_text("id,class\n=1+1,@a\n<b>x</b>,+b\n-3,@a\n-2+3,+b")
+    (tmp_path / "edges.csv").write_text("source,target\n=1+1,-3")
+    run = gnnlab.train(tmp_path, epochs=2)
+    text = embeddings_csv(run.graph, run.plan, run.outcome).tobytes().decode("utf-8-sig")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert [row["node"] for row in rows] == ["'=1+1", "<b>x</b>", "-3", "'-2+3"]
+    assert {row["class"] for row in rows} == {"'@a", "'+b"}
+    assert [float(row["h1"]) for row in rows] == pytest.approx(run.embeddings()[:, 1])
+
+
+def test_inspect_reports_the_counts_whatever_the_hash_order():
+    import os
+
+    arguments = "inspect", EXAMPLES / "edges.csv", EXAMPLES / "nodes.csv", "--json"
+    first, second = (
+        command(*arguments, env=os.environ | {"PYTHONHASHSEED": n}).stdout for n in "12"
+    )
+    assert first == second
+    assert (
+        json.loads(first).items()
+        >= {"nodes": 60, "components": 1, "classes": 4, "features": 4}.items()
+    )
