@@ -1,5 +1,6 @@
 """gnnlab's dashboard. Start it with `streamlit run app.py`."""
 
+from asyncio import to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ PAGES = {
     "receptive_field": "Receptive field",
     "sweep": "Sweep",
     "graph": "Graph",
+    "course": "Course",
 }
 
 
@@ -35,12 +37,12 @@ def main() -> None:
 
 @asynccontextmanager
 async def with_workers(_: st.App) -> AsyncIterator[None]:
-    engine.scheduler()  # first, so that the workers import torch while the server does
+    await to_thread(engine.scheduler)  # first, so that workers import torch while the server does
     import gnnlab.ui.shell  # noqa: F401
 
     print(welcome(), flush=True)
     yield
-    engine.stop()
+    await to_thread(engine.stop)
 
 
 paths = [name.replace("_", "-") for name in PAGES]

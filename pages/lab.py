@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gnnlab.jobs.runs import Training
 from gnnlab.ui import state
 from gnnlab.ui.controls import bound, option
 from gnnlab.ui.diagnosis_view import evidence, verdicts
@@ -11,11 +10,18 @@ from gnnlab.ui.lab_controls import lab_controls, sides
 from gnnlab.ui.layer_view import layer_view
 from gnnlab.ui.live import explained, live
 from gnnlab.ui.model_card import model_card
-from gnnlab.ui.run_view import run_view, trainings
+from gnnlab.ui.run_view import healthy_runs, run_view
 from gnnlab.ui.upload import offer_communities
 
 with st.sidebar:
     lab_controls()
+    st.button(
+        "New here? Start the course",
+        type="tertiary",
+        icon=":material/school:",
+        on_click=state.go_to,
+        args=("course",),
+    )
 
 if state.graph().num_classes == 0:
     offer_communities()
@@ -26,8 +32,7 @@ run_view(shown)
 
 
 def details() -> None:
-    found = zip(shown, trainings(shown), strict=True)
-    runs = [(side.title, run) for side, run in found if isinstance(run, Training) and not run.error]
+    runs = healthy_runs(shown)
     if not runs:
         return
     for index, place in enumerate(st.columns(len(runs), gap="medium")):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gnnlab.figures.passing import MOST_NODES
 from gnnlab.ui import state
 from gnnlab.ui.controls import option, setting
 from gnnlab.ui.live import explained, live
@@ -61,6 +62,8 @@ def consequences() -> None:
             draw()
 
 
+if graph.num_nodes <= MOST_NODES:
+    live("passing", view.in_numbers)
 live("blending", main_picture)
 live("filters", filters, slowdown=2)
 live("consequences", consequences, slowdown=3)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from gnnlab.links.requests import chosen_study
 from gnnlab.ui import state
 from gnnlab.ui.live import live
 from gnnlab.ui.published_view import published_view
-from gnnlab.ui.sweep_controls import chosen_study, sweep_controls
+from gnnlab.ui.sweep_controls import sweep_controls
 from gnnlab.ui.sweep_view import study_run, sweep_view, thumbnails
 from gnnlab.ui.upload import offer_communities
 

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parent.parent
 STREAMLIT = [sys.executable, "-m", "streamlit", "run", "app.py"]
 SETTLED = """() =>
     document.querySelector("[data-testid=stApp]")?.dataset.testScriptState == "notRunning"
-    && document.querySelector(".gnnlab-chart, [data-testid=stAlert], [data-testid=stRadio]")
+    && document.querySelector(".gnnlab-chart, [data-testid=stAlert], .st-key-lesson-question")
     && !document.querySelector("[data-gnnlab-busy=true]")
     && [...document.querySelectorAll(".gnnlab-chart .plot")].every((plot) => plot.data)"""
 

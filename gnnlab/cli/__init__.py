@@ -6,6 +6,7 @@ import click
 
 from gnnlab import __version__
 from gnnlab.cli.app import app
+from gnnlab.cli.course import homework, warm
 from gnnlab.cli.inspect import inspect
 from gnnlab.cli.sweep import sweep
 from gnnlab.cli.train import train
@@ -13,7 +14,8 @@ from gnnlab.errors import InputError
 
 
 @click.group(
-    commands=[app, train, sweep, inspect], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[app, train, sweep, inspect, warm, homework],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)
 def gnnlab() -> None:

@@ -5,7 +5,7 @@ import socket
 
 import click
 
-from gnnlab.cli.options import models_flag, workers_flag
+from gnnlab.cli.options import models_flag, scheduler_flag, workers_flag
 from gnnlab.errors import InputError
 from gnnlab.machine import ROOT
 
@@ -15,11 +15,17 @@ from gnnlab.machine import ROOT
 @click.option("--port", type=click.IntRange(1, 65535), help="By default the first free from 8501.")
 @models_flag
 @workers_flag
-def app(host: str, port: int | None, workers: int | None) -> None:
+@scheduler_flag
+def app(host: str, port: int | None, workers: int | None, scheduler: str | None) -> None:
     """Start the dashboard."""
     _check_address(host, port)
     if workers is not None:
         os.environ["GNNLAB_WORKERS"] = str(workers)
+    if scheduler is not None:
+        from gnnlab.jobs.scheduler import Scheduler
+
+        Scheduler.start(cluster=scheduler).close()  # fail here, in one line, and not in the server
+        os.environ["GNNLAB_SCHEDULER"] = scheduler
     from streamlit.web.cli import main as streamlit
 
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]

@@ -12,6 +12,9 @@ from gnnlab.settings import FIELDS, bounds, choices
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+scheduler_flag = click.option(
+    "--scheduler", metavar="tcp://HOST:PORT", help="Use a Dask cluster's workers."
+)
 workers_flag = click.option(
     "--workers", type=click.IntRange(1, 256), help="Worker processes; by default one per core."
 )

@@ -11,6 +11,7 @@ from gnnlab.cli.options import (
     json_flag,
     models_flag,
     progress_bar,
+    scheduler_flag,
     setting_flags,
     workers_flag,
 )
@@ -27,8 +28,11 @@ _NOT_LISTS = ("graph", "label", "id_column", "feature_columns")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The CSV to write.")
 @models_flag
 @workers_flag
+@scheduler_flag
 @json_flag
-def sweep(out: Path | None, workers: int | None, as_json: bool, **flags: Any) -> None:
+def sweep(
+    out: Path | None, workers: int | None, scheduler: str | None, as_json: bool, **flags: Any
+) -> None:
     """Train every combination of comma-separated values, such as --depth 2,4,8.
 
     Finished runs are cached, so the same command resumes after an interruption.
@@ -36,7 +40,6 @@ def sweep(out: Path | None, workers: int | None, as_json: bool, **flags: Any) ->
     from gnnlab.jobs.export import csv_text
     from gnnlab.jobs.scheduler import Scheduler
     from gnnlab.jobs.sweep import Sweep, crossed
-    from gnnlab.machine import worker_count
 
     values = {n: v if n in _NOT_LISTS else _listed(v) for n, v in given(flags).items()}
     graph = values.pop("graph", "cora")
@@ -46,7 +49,7 @@ def sweep(out: Path | None, workers: int | None, as_json: bool, **flags: Any) ->
     total, results = len(planned.points), _Results(out)
 
     with (
-        Scheduler.local(workers or worker_count(most=total)) as scheduler,
+        Scheduler.start(workers, scheduler, most=total) as running,
         progress_bar("Runs") as report,
     ):
 
@@ -57,7 +60,7 @@ def sweep(out: Path | None, workers: int | None, as_json: bool, **flags: Any) ->
                 if not sys.stderr.isatty():
                     click.echo(f"{results.saved} of {total} runs", err=True)
 
-        planned.run(scheduler, save)
+        planned.run(running, save)
     table = planned.table()
     resumed = sum(point.job is not None and point.job.cached for point in planned.points)
     click.echo(f"Finished {total} runs; {resumed} came from the cache.", err=True)

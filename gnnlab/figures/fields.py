@@ -81,7 +81,7 @@ def fields_figure(
     )
     base = style.figure(
         traces,
-        height=515,
+        height=490,
         margin={"l": 2, "r": 10, "t": 4, "b": 30},
         annotations=titles,
         legend={"x": _CURVES[0], "y": _ROWS[1][1], "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},

@@ -9,10 +9,11 @@ from typing import Any, Self, TypeVar, cast
 
 from gnnlab.errors import InputError
 from gnnlab.jobs.cache import Cache
+from gnnlab.jobs.cluster import cluster_lanes
 from gnnlab.jobs.executors import Lane, LocalLane
 from gnnlab.jobs.job import Job
 from gnnlab.jobs.worker import Call, Reply, perform
-from gnnlab.machine import run_budget_bytes, worker_count
+from gnnlab.machine import IDLE_WORKER_BYTES, run_budget_bytes, worker_count
 
 MOST_DEATHS = 3
 USAGE_HALF_LIFE = 20.0  # seconds
@@ -54,8 +55,14 @@ class Scheduler:
             threading.Thread(target=self._serve, args=(lane,), daemon=True).start()
 
     @classmethod
-    def local(cls, workers: int | None = None) -> Self:
-        return cls([LocalLane() for _ in range(workers or worker_count())])
+    def start(cls, workers: int | None = None, cluster: str | None = None, most: int = 64) -> Self:
+        """On a Dask cluster at that address; else on `workers` processes, or one per core."""
+        if cluster is None:
+            return cls([LocalLane() for _ in range(workers or worker_count(most))])
+        lanes, memory = cluster_lanes(cluster)
+        started = cls(lanes)
+        started.budget_bytes = max(memory - IDLE_WORKER_BYTES, 0) or run_budget_bytes()
+        return started
 
     def __enter__(self) -> Self:
         return self

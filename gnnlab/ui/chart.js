@@ -38,7 +38,10 @@ class Chart {
     this.slider.oninput = () => { this.setPlaying(false); this.draw(); };
     this.play.onclick = () => this.setPlaying(!this.playing);
     for (const format of ["png", "svg"]) find(`.${format}`).onclick = () => this.save(format);
-    this.resizes = new ResizeObserver(() => this.plot.data && this.plot.offsetWidth && Plotly.Plots.resize(this.plot));
+    this.resizes = new ResizeObserver(() => {
+      const width = this.plot.offsetWidth;
+      if (this.plot.data && width && width !== this.plot.layout.width) this.draw();
+    });
     this.resizes.observe(this.plot);
   }
 
@@ -61,6 +64,7 @@ class Chart {
     const turn = ++this.turn;
     const { data, layout } = (this.current = atFrame(this.figure, +this.slider.value));
     const { color, fontFamily, fontSize } = getComputedStyle(this.root);
+    layout.width = this.plot.offsetWidth;
     layout.font = { color, family: fontFamily, size: 0.86 * parseFloat(fontSize) };
     this.find(".caption").textContent = this.plot.ariaLabel = layout.meta.caption;
     this.find("output").textContent = `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;

@@ -7,12 +7,12 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from gnnlab.graphs.catalogue import CATALOGUE, origin_of
+from gnnlab.links.link import UPLOAD
+from gnnlab.links.options import Options
 from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import FIELDS, bounds, choices
 from gnnlab.training.sampling_study import SAMPLERS
 from gnnlab.ui import state
-from gnnlab.ui.link import UPLOAD
-from gnnlab.ui.options import Options
 
 _TYPED = ("seed", "size", "hidden", "lr", "weight_decay", "epochs", "eval_every", "eigenvector")
 _SPELLED = {"full": "Full graph", **SAMPLERS}

@@ -8,7 +8,6 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gnnlab.jobs.scheduler import Scheduler, Viewer
-from gnnlab.machine import worker_count
 
 MOST_WORKERS = 4  # unless asked for more: each holds its own copy of torch
 
@@ -20,8 +19,8 @@ def scheduler() -> Scheduler:
     global _scheduler
     with _starting:
         if _scheduler is None:
-            workers = int(os.environ.get("GNNLAB_WORKERS") or worker_count(MOST_WORKERS))
-            _scheduler = Scheduler.local(workers)
+            workers = int(os.environ.get("GNNLAB_WORKERS") or 0) or None
+            _scheduler = Scheduler.start(workers, os.environ.get("GNNLAB_SCHEDULER"), MOST_WORKERS)
         return _scheduler
 
 

@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass
 
-from gnnlab.analysis.influence import Fields, coverage_band, receptive_fields
+from gnnlab.analysis.influence import Fields, coverage_band
 from gnnlab.figures.fields import fields_figure, jacobian_figure, layer_use_figure
 from gnnlab.figures.nodes import node_name
 from gnnlab.figures.sampling import sampling_figure
 from gnnlab.graphs.graph import Graph
 from gnnlab.jobs.job import Job
 from gnnlab.jobs.runs import Inspection, Training
+from gnnlab.links.options import Options
+from gnnlab.links.requests import chosen_pair, fields_job
 from gnnlab.settings import Settings
 from gnnlab.training.attribution import MODEL_OF_WALK, layer_use, measured_influence
 from gnnlab.training.plan import resolve
 from gnnlab.training.sampling_study import sampling_study
 from gnnlab.ui.chart import chart
 from gnnlab.ui.live import need
-from gnnlab.ui.node_picker import choose_node, chosen_node, positions
-from gnnlab.ui.options import Options
+from gnnlab.ui.node_picker import choose_node, positions
 from gnnlab.ui.prediction import predict
 
 
@@ -29,10 +30,10 @@ class FieldView:
 
     @property
     def chosen(self) -> tuple[int, int]:
-        return chosen_node(self.graph, "node"), chosen_node(self.graph, "other")
+        return chosen_pair(self.graph, self.options)
 
     def fields_job(self) -> Job[Fields]:
-        return Job(receptive_fields, self.graph, self.chosen, self.options.walk, self.alpha)
+        return fields_job(self.graph, self.options, self.alpha)
 
     def training(self, model: str) -> Training:
         settings = Settings.of(
@@ -40,12 +41,11 @@ class FieldView:
         )
         return Training(self.graph, resolve(self.graph, settings))
 
-    def main_picture(self, clickable: bool = True) -> None:
+    def main_picture(self) -> None:
         job, band = self.fields_job(), Job(coverage_band, self.graph)
         arguments = self.graph, positions(self.graph), self.chosen, self.options.walk
         found = need(job, "Walking the graph…", 590), need(band, "Walking the graph…", 590)
-        on_click = self._clicked if clickable else None
-        chart("fields", fields_figure, *arguments, *found, same=job.key, on_click=on_click)
+        chart("fields", fields_figure, *arguments, *found, same=job.key, on_click=self._clicked)
 
     def prediction(self) -> None:
         job = self.fields_job()

@@ -7,12 +7,12 @@ import streamlit as st
 
 from gnnlab.graphs.graph import Graph
 from gnnlab.jobs.runs import Training
+from gnnlab.links.link import LAB_DEPTH, NOTHING, PINNED
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import FIELDS, Settings
 from gnnlab.training.plan import recipe_for, resolve, uses
 from gnnlab.ui import state
 from gnnlab.ui.controls import bound, model_label, setting
-from gnnlab.ui.link import LAB_DEPTH, NOTHING, PINNED
 
 _VARIATIONS = (
     "drop_edge",
@@ -40,14 +40,14 @@ class Side:
 
 def sides() -> list[Side]:
     link = state.link()
-    found = [Side(model_class(link.settings.model).title, state.graph(), link.settings)]
-    if link.versus == PINNED and link.pinned is not None:
-        title = f"{model_class(link.pinned.model).title} (pinned)"
-        found.append(Side(title, state.graph(link.pinned), link.pinned))
-    elif link.versus != NOTHING:
-        other = link.settings.but(model=link.versus)
-        found.append(Side(model_class(link.versus).title, state.graph(), other))
-    return found
+    return [
+        Side(
+            model_class(run.model).title + " (pinned)" * bool(index and link.versus == PINNED),
+            state.graph(run),
+            run,
+        )
+        for index, run in enumerate(link.runs())
+    ]
 
 
 def model_setting(name: str, names: list[str]) -> None:

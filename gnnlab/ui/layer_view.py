@@ -8,11 +8,13 @@ from gnnlab.figures.attention import attention_figure
 from gnnlab.figures.layers import Layered, by_layer, layer_walk
 from gnnlab.graphs.graph import Array
 from gnnlab.jobs.runs import Inspection, Training
+from gnnlab.links.requests import chosen_node
 from gnnlab.training.attribution import attention_at
 from gnnlab.training.inspection import final_tsne, layer_report
+from gnnlab.ui import state
 from gnnlab.ui.chart import chart
 from gnnlab.ui.live import explained, need, want
-from gnnlab.ui.node_picker import chosen_node, node_picker
+from gnnlab.ui.node_picker import node_picker
 from gnnlab.ui.text import verbatim
 
 TSNE_LAYERS = (0, 1, 2, 4, 8, 16, 32)
@@ -55,7 +57,7 @@ def _attention(runs: Sequence[tuple[str, Training]]) -> None:
         title, run = runs[index]
         with place, explained():
             st.markdown(f"**{verbatim(title)}**")
-            node = chosen_node(run.graph, "node")
+            node = chosen_node(run.graph, state.options())
             job = Inspection(attention_at, run, node)
             found = need(job, "Reading the attention…", height=400)
             arguments = run.graph, node, run.plan.settings.model, found

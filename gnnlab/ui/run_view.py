@@ -37,6 +37,12 @@ def trainings(sides: Sequence[Side]) -> list[Training | InputError]:
     return found
 
 
+def healthy_runs(sides: Sequence[Side]) -> list[tuple[str, Training]]:
+    """The titles and runs of the sides that were not refused."""
+    found = zip(sides, trainings(sides), strict=True)
+    return [(side.title, run) for side, run in found if isinstance(run, Training) and not run.error]
+
+
 def _draw(sides: Sequence[Side], name: str) -> None:
     found = trainings(sides)
     runs = [run for run in found if isinstance(run, Training)]

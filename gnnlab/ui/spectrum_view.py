@@ -6,8 +6,9 @@ import streamlit as st
 
 from gnnlab.analysis.diffusion import Variant, propagated_matrices
 from gnnlab.analysis.probe import probe_by_step
-from gnnlab.analysis.signals import Blending, Signal, blend
-from gnnlab.analysis.spectrum import EXTREMES, Spectrum, spectrum
+from gnnlab.analysis.signals import Blending, Signal
+from gnnlab.analysis.spectrum import Spectrum
+from gnnlab.errors import InputError
 from gnnlab.figures.blending import blending_figure, limit_figure, matrix_figure
 from gnnlab.figures.decay import (
     decay_figure,
@@ -17,9 +18,12 @@ from gnnlab.figures.decay import (
     hop_weights_figure,
     probe_figure,
 )
+from gnnlab.figures.passing import MOST_NODES, passing_figure
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.jobs.job import Job
 from gnnlab.jobs.runs import Inspection, Training
+from gnnlab.links.options import Options
+from gnnlab.links.requests import blend_job, chosen_node, signal_of, spectrum_job, variant_of
 from gnnlab.settings import Settings
 from gnnlab.training.attribution import learned_hop_weights
 from gnnlab.training.plan import resolve
@@ -27,8 +31,7 @@ from gnnlab.ui import state
 from gnnlab.ui.chart import chart
 from gnnlab.ui.engine import scheduler, viewer
 from gnnlab.ui.live import need, want
-from gnnlab.ui.node_picker import choose_node, chosen_node, positions
-from gnnlab.ui.options import Options
+from gnnlab.ui.node_picker import choose_node, positions
 from gnnlab.ui.prediction import predict
 
 MOST_MATRIX_NODES = 300
@@ -41,28 +44,34 @@ class SpectrumView:
 
     @property
     def variant(self) -> Variant:
-        return Variant(self.options.self_loops, self.options.norm == "walk", self.options.largest)
+        return variant_of(self.options)
 
-    def spectrum(self, height: int) -> tuple[Spectrum, str]:
-        job = Job(spectrum, self.graph, self.options.self_loops, self.options.largest)
-        return need(job, "Computing the eigenvalues…", height), job.key
+    def spectrum(self, height: int) -> Spectrum:
+        return need(spectrum_job(self.graph, self.options), "Computing the eigenvalues…", height)
 
     def blending(self, height: int) -> tuple[Spectrum, Signal, Blending, str]:
-        signal = Signal(
-            chosen_node(self.graph, "node") if self.options.signal == "impulse" else None
-        )
-        if self.options.signal != "eigenvector":  # it need not wait for the eigenvalues
-            scheduler().want(viewer(), Job(blend, self.graph, self.variant, signal))
-        found, _ = self.spectrum(height)
-        if self.options.signal == "eigenvector":
-            known = len(found.eigenvalues) if found.exact else found.components + EXTREMES
-            rank = self.options.eigenvector or found.components + 1
-            index = min(rank, known) - 1
-            signal = Signal(eigen=(index, float(found.eigenvalues[index])))
-        job = Job(blend, self.graph, self.variant, signal)
+        graph, options = self.graph, self.options
+        if options.signal != "eigenvector":  # it need not wait for the eigenvalues
+            scheduler().want(viewer(), blend_job(graph, options, signal_of(graph, options, None)))
+        found = self.spectrum(height)
+        signal = signal_of(graph, options, found)
+        job = blend_job(graph, options, signal)
         return found, signal, need(job, "Propagating the signal…", height), job.key
 
-    def main_picture(self, clickable: bool = True) -> None:
+    def in_numbers(self) -> None:
+        if self.graph.num_nodes > MOST_NODES:
+            raise InputError(f"The numbers are worked for graphs of up to {MOST_NODES} nodes.")
+        node = chosen_node(self.graph, self.options)
+        chart(
+            "passing",
+            passing_figure,
+            self.graph,
+            positions(self.graph),
+            node,
+            self.variant.random_walk,
+        )
+
+    def main_picture(self) -> None:
         found, signal, blending, key = self.blending(height=500)
         as_frequency = self.options.axis == "frequency"
         chart(
@@ -70,7 +79,7 @@ class SpectrumView:
             blending_figure,
             *(self.graph, positions(self.graph), found, signal, blending, as_frequency),
             same=(key, as_frequency),
-            on_click=self._clicked if clickable else None,
+            on_click=self._clicked,
         )
 
     def prediction(self) -> None:
@@ -81,7 +90,7 @@ class SpectrumView:
         predict(key, question, f"{measured} The slowest pattern {halving(found.rate)}.")
 
     def filters(self, depth: int, alpha: float, learned: Array | None = None) -> None:
-        found, _ = self.spectrum(height=370)
+        found = self.spectrum(height=370)
         chart(
             "filters", filter_figure, found, depth, alpha, self.options.axis == "frequency", learned
         )

@@ -8,14 +8,36 @@ import streamlit as st
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import named_graph
 from gnnlab.graphs.graph import Graph
+from gnnlab.links.link import UPLOAD, Link, parse_link
+from gnnlab.links.options import Options
 from gnnlab.settings import Settings
-from gnnlab.ui.link import UPLOAD, Link, parse_link
-from gnnlab.ui.options import Options
+
+_PLACE = ("lesson", "step", "present")
 
 
 def link() -> Link:
-    current: Link = st.session_state.setdefault("link", Link())
+    current: Link = st.session_state.setdefault(_slot(), Link())
     return current
+
+
+def _slot() -> str:
+    return "lent" if st.session_state.get("borrowing") else "link"
+
+
+def borrow(other: Link, owner: object) -> None:
+    """Let a lesson's link stand in for this tab's own, which waits unchanged."""
+    if st.session_state.get("lender") != (owner, other):
+        st.session_state.lender, st.session_state.lent = (owner, other), other
+    st.session_state.borrowing = True
+
+
+def give_back(keep: bool = False) -> None:
+    """Return to this tab's own link; with `keep`, that takes over the borrowed state."""
+    borrowed = link()
+    st.session_state.borrowing = False
+    if keep:
+        place = {name: options().given().get(name) for name in _PLACE}
+        st.session_state.link = replace(borrowed, options=borrowed.options.but(**place))
 
 
 def settings() -> Settings:
@@ -58,11 +80,11 @@ def choose_graph(name: str) -> None:
 
 
 def change(**changes: Any) -> None:
-    st.session_state.link = link().changed(**changes)
+    st.session_state[_slot()] = link().changed(**changes)
 
 
 def update(**fields: Any) -> None:
-    st.session_state.link = replace(link(), **fields)
+    st.session_state[_slot()] = replace(link(), **fields)
 
 
 def go_to(page: str) -> None:
@@ -70,11 +92,14 @@ def go_to(page: str) -> None:
     st.session_state.next_page = page
 
 
-def sync_url() -> None:
+def sync_url(place_only: bool = False) -> None:
     """Moving between pages empties the URL; the state then carries over."""
     found = st.query_params.to_dict()
     if found and found != st.session_state.get("url"):
         st.session_state.link = parse_link(found)
-    wanted = st.session_state.url = link().parameters()
+    wanted = link().parameters()
+    if place_only:  # a lesson brings its own settings
+        wanted = {"lesson": "1"} | {name: wanted[name] for name in _PLACE if name in wanted}
+    st.session_state.url = wanted
     if wanted != found:
         st.query_params.from_dict(wanted)

@@ -1,21 +1,16 @@
 """The sweep page's sidebar, and the study that it describes."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from gnnlab.errors import InputError
 from gnnlab.figures.sweeps import MEASURES
-from gnnlab.jobs.studies import MLP_BASELINE, STUDIES, Study, of_models
-from gnnlab.models.registry import HEADLINE, model_class, models
-from gnnlab.settings import FIELDS, Settings
+from gnnlab.jobs.studies import STUDIES
+from gnnlab.links.options import SWEEPABLE, Options
+from gnnlab.links.requests import OWN, VIEWS, chosen_models, chosen_study
+from gnnlab.models.registry import models
+from gnnlab.settings import FIELDS
 from gnnlab.ui import state
 from gnnlab.ui.controls import bound, model_label, option, widget
 from gnnlab.ui.lab_controls import folded_controls, model_setting
-from gnnlab.ui.options import SWEEPABLE, Options
-
-OWN = "own"
-VIEWS = {name: study.title for name, study in STUDIES.items()} | {OWN: "Your own sweep"}
 
 
 def sweep_controls() -> None:
@@ -28,7 +23,7 @@ def sweep_controls() -> None:
     if options.view in ("depth", OWN):
         chosen = bound(
             "models",
-            _models(options),
+            chosen_models(options),
             lambda names: state.set_options(models=",".join(names) or None),
         )
         st.multiselect("Models", list(models()), format_func=model_label, **chosen)
@@ -52,32 +47,3 @@ def sweep_controls() -> None:
         if name != study.x and not all(name in own for own in study.series.values()):
             model_setting(name, names)
     folded_controls(names)
-
-
-def chosen_study(options: Options) -> Study:
-    if options.view == OWN:
-        series = of_models(_models(options))
-        if options.by != "nothing":
-            series = {
-                f"{title}, {options.by} {value}": own | {options.by: value}
-                for title, own in series.items()
-                for value in _values(options.by, options.by_values)
-            }
-        study = Study(VIEWS[OWN], options.along, _values(options.along, options.values), series)
-    elif options.view == "depth":
-        study = replace(STUDIES["depth"], series=of_models(_models(options)) | MLP_BASELINE)
-    else:
-        study = STUDIES[options.view]
-    return replace(study, seeds=options.given().get("seeds", study.seeds))
-
-
-def _models(options: Options) -> list[str]:
-    names = HEADLINE if options.models is None else options.models.lower().split(",")
-    return list(dict.fromkeys(model_class(name.strip()).name for name in names))
-
-
-def _values(name: str, typed: str) -> list[object]:
-    parts = typed.replace(",", " ").replace(";", " ").split()
-    if not parts:
-        raise InputError(f"Give some values of {name}, separated by commas.")
-    return sorted({getattr(Settings.of(**{name: part}), name) for part in parts})

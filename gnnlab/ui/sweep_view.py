@@ -12,12 +12,12 @@ from gnnlab.jobs.precomputed import COMMAND, fill_in, shipped_thumbnails
 from gnnlab.jobs.runs import Training, final_picture
 from gnnlab.jobs.studies import DEPTHS, Study
 from gnnlab.jobs.sweep import Point, Sweep
+from gnnlab.links.link import NOTHING
 from gnnlab.settings import Settings
 from gnnlab.training.plan import resolve
 from gnnlab.ui import state
 from gnnlab.ui.chart import chart
 from gnnlab.ui.engine import scheduler, viewer
-from gnnlab.ui.link import NOTHING
 from gnnlab.ui.live import need, redraw_soon
 from gnnlab.ui.text import verbatim
 

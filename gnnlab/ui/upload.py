@@ -14,11 +14,11 @@ from gnnlab.graphs.readers.columns import NO_LABEL, choose_roles
 from gnnlab.graphs.readers.files import graph_of, parse_files
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_UPLOAD_BYTES, Source
+from gnnlab.links.link import UPLOAD
 from gnnlab.machine import DATA
 from gnnlab.settings import Settings
 from gnnlab.ui import state
 from gnnlab.ui.controls import bound
-from gnnlab.ui.link import UPLOAD
 from gnnlab.ui.text import verbatim
 
 FORMATS = (

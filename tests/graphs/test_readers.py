@@ -83,6 +83,10 @@ WAYS_TO_SAVE = {
         text.split("\n", 1)[0].upper() + "\n" + text.split("\n", 1)[1]
     ),
     "mixed-case classes": lambda text: text.replace("red", "Red", 1),
+    "a class with a full stop": lambda text: text.replace("Eve,red", "Eve,ｒｅｄ."),
+    "a spreadsheet error": lambda text: text.replace("blue,,", "blue,#DIV/0!,"),
+    "a row of totals": lambda text: text + "Total,,,6.5,1007.75" * (text == NODES),
+    "a Markdown fence": lambda text: f"```csv\n{text}```\n",
     "blank rows": lambda text: "\n" + text.replace("\n", "\n\n,,\n"),
     "a title": lambda text: "My class, spring term\n\n" + text,
     "a padded title": lambda text: "Export 2027,,\nBy me,,\n" + text,
@@ -114,7 +118,11 @@ def zipped(files):
 def test_a_workbook_and_nested_archives(load):
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:
-        for name, text in (("People", NODES), ("Friends", EDGES)):
+        for name, text in (
+            ("About", "note,date\nhello,today"),
+            ("People", NODES),
+            ("Friends", EDGES),
+        ):
             table = pd.read_csv(
                 io.StringIO(text), keep_default_na=False, na_values=[""], dtype={"id": str}
             )

@@ -1,6 +1,7 @@
 """Make a simple, undirected Graph from what a file says, and note each thing that changed."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -83,13 +84,17 @@ def _edges(parsed: Parsed, notes: list[str]) -> Array:
 
 
 def _classes(cells: Array, size: int, column: str) -> tuple[Array, tuple[str, ...]]:
-    """Class numbers and names. "Blue" and "blue" are one class, as are "1" and "1.0"."""
+    """Class numbers and names. "Blue" and "blue." are one class, as are "1" and "1.0"."""
     codes, typed = pd.factorize(cells)
-    spelled = [re.sub(r"^(-?\d+)[.,]0*$", r"\1", text) for text in typed]
+    spelled = [" ".join(unicodedata.normalize("NFKC", text).split()) for text in typed]
+    spelled = [re.sub(r"^(-?\d+)[.,]0*$", r"\1", text) for text in spelled]
+    keys = [text.casefold().rstrip(".") for text in spelled]
     numeric = all(map(is_value, spelled))
     # Among words, "NA" or "none" may be a class; among numbers they are gaps.
     gaps = MISSING if numeric else {"", "?", "-", "nan", "n/a", "#n/a", "null"}
-    names = {text.casefold(): text for text in reversed(spelled) if text.lower() not in gaps}
+    names = {
+        key: text for key, text in zip(keys[::-1], spelled[::-1], strict=True) if key not in gaps
+    }
     if len(names) > MAX_CLASSES:
         raise InputError(
             f"the column {column!r} has {len(names):,} values; the limit is {MAX_CLASSES} classes."
@@ -97,7 +102,7 @@ def _classes(cells: Array, size: int, column: str) -> tuple[Array, tuple[str, ..
     order = sorted(names, key=lambda key: (len(key), key) if numeric else (0, key))
     number = {key: index for index, key in enumerate(order)}
     labels = np.full(size, UNLABELLED)
-    labels[: len(cells)] = np.array([number.get(t.casefold(), UNLABELLED) for t in spelled])[codes]
+    labels[: len(cells)] = np.array([number.get(key, UNLABELLED) for key in keys])[codes]
     return labels, tuple(names[key] for key in order)
 
 

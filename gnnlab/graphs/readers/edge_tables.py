@@ -16,6 +16,7 @@ from gnnlab.graphs.readers.tables import Table
 
 _EDGE_NAMES = re.compile(r"edge|link|cites|relation|ties|arcs", re.I)
 _NODE_NAMES = re.compile(r"node|vert|label|attr|feat|class|target|content", re.I)
+_TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 _SAMPLE = 2_000
 
 
@@ -26,9 +27,19 @@ def read_edge_tables(tables: list[Table], id_column: str | None) -> Parsed:
         ends, weighted, notes = _edge_rows(edges, others)
     nodes, chosen, choices = None, None, []
     known = set(ends.ravel()) if others else set()
+    for stray in [
+        t for t in others if ", sheet " in t.name and known.isdisjoint(t.cells[:, :3].ravel())
+    ]:
+        others.remove(stray)
+        notes.append(f"Left out {stray.name}, which holds none of the edges' ids.")
     for table in others:
         with blame(table.name):
             rows = framed(table, known, of_nodes=True)
+            if rows.empty:
+                raise InputError("it has a header, but no rows.")
+            if plain(last := rows.iloc[-1, 0]) in _TOTALS and last not in known:
+                rows = rows.iloc[:-1]
+                notes.append(f"Left out the row {last!r} at the end of {table.name}.")
             if nodes is None:
                 chosen, choices = _id_column(rows, known, id_column), list(rows)
                 nodes = _by_id(rows, chosen)

@@ -117,6 +117,8 @@ def read_node_link(source: Source) -> Parsed:
 
 
 def _name(value: Any) -> str:
+    if value is None or value != value:
+        raise InputError("a node or a link has null or NaN for an id.")
     return str(value["id"] if isinstance(value, dict) else value)
 
 

@@ -8,10 +8,29 @@ import pandas as pd
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—"})
+MISSING = frozenset(
+    {
+        "",
+        "na",
+        "n/a",
+        "#n/a",
+        "nan",
+        "null",
+        "none",
+        "?",
+        "-",
+        "–",
+        "—",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#num!",
+        "#name?",
+    }
+)
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?")
-_DECORATION = str.maketrans({"−": "-"} | dict.fromkeys(" \u00a0\u202f'’$€£%", ""))
+_DECORATION = str.maketrans({"−": "-", "．": "."} | dict.fromkeys(" \u00a0\u202f'’$€£%", ""))
 
 
 def is_number(text: str) -> bool:

@@ -15,13 +15,13 @@ from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, Source, check_l
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 SAMPLE_LINES = 200
-# "# text" is a comment wherever it stands; "#tag" may be an id, and is judged with its table.
-_SPACED_COMMENT = re.compile(r"^[ \t]*[#%]+(?:[ \t-].*)?$", re.MULTILINE)
+# "# text" and Markdown fences go wherever they stand; "#tag" may be an id, and is judged later.
+_SPACED_COMMENT = re.compile(r"^[ \t]*(?:[#%]+(?:[ \t-].*)?|```\w*)$", re.MULTILINE)
 _TIGHT_COMMENT = re.compile(r"^[ \t]*[#%].*$", re.MULTILINE)
 _EXCEL_HINT = re.compile(r"\A\"?sep=.\"?\n", re.IGNORECASE)
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     """Cells as typed. The first rows may still be a title and a header."""
 
@@ -34,7 +34,7 @@ def read_table(source: Source) -> Table:
     text = _EXCEL_HINT.sub("\n", source.text)
     if "\0" in text:
         raise InputError("it is not a text table, nor another format that gnnlab reads.")
-    if "#" in text or "%" in text:
+    if "#" in text or "%" in text or "```" in text:
         text = _SPACED_COMMENT.sub("", text)
     sample = [
         line for line in text.lstrip().split("\n", SAMPLE_LINES)[:SAMPLE_LINES] if line.strip()

@@ -16,6 +16,10 @@ SWEEPABLE = get_args(Sweepable)
 
 
 class Options(Checked):
+    present: bool = setting(False, "Presenter mode", "Large type, for the back row.")
+    lesson: int = setting(1, "Lesson", "", ge=1, le=99)
+    step: int = setting(1, "Step", "", ge=1, le=99)
+
     below: Literal["layers", "diagnosis", "export"] = setting("layers", "Look closer", "")
     controls: bool = setting(
         False,

@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlencode
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import catalogue_name
+from gnnlab.links.options import Options
 from gnnlab.models.registry import model_class
 from gnnlab.settings import FIELDS, Checked, Settings, unknown
-from gnnlab.ui.options import Options
 
 LAB_DEPTH = 32
 UPLOAD = "upload"  # the graph of a link made with an upload, which only its own tab has
@@ -28,6 +28,16 @@ class Link:
 
     def changed(self, **changes: Any) -> "Link":
         return replace(self, settings=self.settings.but(**changes))
+
+    def runs(self) -> list[Settings]:
+        """The one or two runs that the lab shows."""
+        if self.versus == PINNED and self.pinned is not None:
+            return [self.settings, self.pinned]
+        return (
+            [self.settings]
+            if self.versus == NOTHING
+            else [self.settings, self.settings.but(model=self.versus)]
+        )
 
     def parameters(self) -> dict[str, str]:
         written = _ALWAYS_WRITTEN + _CLASSROOM_WRITTEN * (self.settings.recipe == "classroom")

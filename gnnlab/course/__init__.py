@@ -1,0 +1,1 @@
+"""The course: its lessons, the runs that they need, and the homework."""

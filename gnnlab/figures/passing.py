@@ -1,0 +1,66 @@
+"""Message passing on a tiny graph, worked in numbers."""
+
+import numpy as np
+
+from gnnlab.analysis.diffusion import Diffusion, Variant
+from gnnlab.figures import style
+from gnnlab.figures.drawing import Drawing
+from gnnlab.figures.style import Figure, literal
+from gnnlab.graphs.graph import Array, Graph
+
+MOST_NODES = 12
+ROUNDS = (*range(7), 8, 12, 16, 24, 32, 64)
+
+
+def passing_figure(graph: Graph, positions: Array, node: int, random_walk: bool = False) -> Figure:
+    """The value 1 starts at `node`. The caption works out that node's next value."""
+    diffusion = Diffusion(graph, Variant(random_walk=random_walk))
+    step = diffusion.matrix.toarray() * diffusion.coordinates / diffusion.coordinates[:, None]
+    values = [np.eye(graph.num_nodes)[node]]
+    for _ in range(ROUNDS[-1]):
+        values.append(step @ values[-1])
+    axes = np.linalg.svd(positions - positions.mean(axis=0))[2]
+    lying = (positions - positions.mean(axis=0)) @ axes.T  # the long way across the screen
+    drawing = Drawing(graph, lying / (np.abs(lying).max() or 1), np.arange(graph.num_nodes))
+    shade = {"colorscale": [[0, "#E9ECF2"], [1, "#F5A94B"]], "cmin": 0, "cmax": 0.35, "size": 54}
+    discs = drawing.dots(1, shade) | {
+        "type": "scatter",
+        "mode": "markers+text",
+        "hovertemplate": "<extra></extra>",
+    }
+    discs["textfont"] = {"color": "#1D2330", "size": 16}
+    names = [
+        {
+            "x": x,
+            "y": y,
+            "text": f"node {literal(name)}, degree {degree}",
+            "showarrow": False,
+            "yshift": 40 if y >= 0 else -40,
+        }
+        for (x, y), name, degree in zip(
+            drawing.points, graph.node_names, graph.degrees, strict=True
+        )
+    ]
+    name, frames = graph.node_names[node], []
+    for k in ROUNDS:
+        text = f"Node {name} holds 1, and every other node 0."
+        if k:
+            terms = [
+                f"{step[node, j]:.3f} × {values[k - 1][j]:.3f}" for j in np.flatnonzero(step[node])
+            ]
+            text = (
+                f"Round {k} at node {name}, as weight × value: {' + '.join(terms)} = "
+                f"{values[k][node]:.3f}."
+            )
+        change = {"text": [f"{value:.3f}" for value in values[k]], "marker": {"color": values[k]}}
+        frames.append(style.frame(k, {1: change}, text))
+    base = style.figure(
+        [drawing.edges(1, width=2) | {"type": "scatter"}, discs],
+        height=300,
+        margin=dict.fromkeys("lrtb", 4),
+        annotations=names,
+        **style.square(
+            1, (0, 1), reach=np.add(np.abs(drawing.points).max(axis=0), [0.35, 0.3]).tolist()
+        ),
+    )
+    return style.with_frames(base, frames, "round", start=1)

@@ -1,0 +1,1 @@
+"""A page's state, as it travels in a URL."""

@@ -1,0 +1,81 @@
+"""The course: predict, then see."""
+
+import streamlit as st
+
+from gnnlab.course.lessons import PAGE_OF_FIGURE, lessons
+from gnnlab.errors import InputError
+from gnnlab.ui import state
+from gnnlab.ui.controls import bound
+from gnnlab.ui.lesson_figure import lesson_controls, lesson_figure
+
+course, place = lessons(), state.options()
+order = [(n, s) for n, lesson in enumerate(course, 1) for s in range(1, len(lesson.steps) + 1)]
+here = place.lesson, place.step
+
+
+def go(lesson: int, step: int = 1) -> None:
+    state.give_back()
+    state.set_options(lesson=lesson, step=step)
+
+
+def open_full_page() -> None:
+    state.give_back(keep=True)
+    state.go_to(PAGE_OF_FIGURE[step.figure])
+
+
+titles = {n: f"{n}. {lesson.title}" for n, lesson in enumerate(course, 1)}
+st.sidebar.radio(
+    "Lesson",
+    titles,
+    format_func=titles.__getitem__,
+    **bound("lesson", min(place.lesson, len(course)), go),
+)
+if here not in order:
+    raise InputError(
+        f"The course has {len(course)} lessons, and no step {place.step} of a lesson "
+        f"{place.lesson}."
+    )
+lesson = course[place.lesson - 1]
+step = lesson.steps[place.step - 1]
+guesses: dict[tuple[int, int], int] = st.session_state.setdefault("guesses", {})
+
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    st.subheader(f"{place.lesson}.{place.step} {step.title}", anchor=False, width="stretch")
+    for label, index in (("Back", order.index(here) - 1), ("Next", order.index(here) + 1)):
+        exists, ahead = 0 <= index < len(order), label == "Next" and here in guesses
+        st.button(
+            label,
+            type="primary" if ahead else "secondary",
+            disabled=not exists,
+            on_click=go,
+            args=order[index % len(order)],
+            size="small",
+        )
+
+if here not in guesses:
+    with st.container(width=820, key="lesson-question"):
+        st.markdown(step.prose)
+        st.markdown(f"**{step.question}**")
+        for index, answer in enumerate(step.answers):
+            st.button(
+                answer.text, width="stretch", on_click=guesses.__setitem__, args=(here, index)
+            )
+    st.stop()
+
+guess = step.answers[min(guesses[here], len(step.answers) - 1)]
+show, mark = (st.success, "Right") if guess.right else (st.warning, "Not quite")
+show(f"**{mark}.** You said: *{guess.text}* {guess.why}")
+
+state.borrow(step.link, owner=here)
+with st.sidebar:
+    lesson_controls(step)
+    st.button("Open in the full page", on_click=open_full_page, width="stretch")
+lesson_figure(step)
+
+with st.container(width=820):
+    st.markdown(step.lesson_learned)
+    with st.expander("The question, and every answer explained"):
+        st.markdown(f"{step.prose}\n\n**{step.question}**")
+        for answer in step.answers:
+            st.markdown(f"- {'Right' if answer.right else 'Wrong'}: **{answer.text}** {answer.why}")
+        st.button("Ask it again", on_click=guesses.__delitem__, args=(here,))

@@ -1,0 +1,34 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.servers import settle
+
+
+def test_a_newcomer_finds_the_course_and_takes_a_lesson_by_keyboard_to_its_full_page(visit):
+    page = visit("/?graph=karate&depth=2")
+    page.get_by_role("button", name="Start the course").press("Enter")
+    page.wait_for_url(re.compile(r"/course\?lesson=1$"))
+    page.get_by_role("button", name="One third").press("Enter")
+    expect(page.locator(".caption")).to_contain_text("0.333 × 1.000", timeout=60_000)
+    page.get_by_role("link", name="Lab", exact=True).click()
+    page.wait_for_url(re.compile("graph=karate"))  # the lesson left the lab as it was
+
+    page = visit("/course?lesson=5")
+    page.get_by_role("button", name="A tenth").press("Enter")
+    page.get_by_role("slider", name="α").press("ArrowRight")
+    expect(page.locator(".caption")).to_contain_text("α = 0.11", timeout=60_000)
+    page.get_by_role("button", name="Open in the full page").press("Enter")
+    page.wait_for_url(re.compile(r"/spectrum\?graph=cora.*alpha=0.11"))
+
+
+def test_presenter_mode_has_larger_type_and_a_phone_needs_no_sideways_scrolling(visit):
+    page = visit("/course?lesson=2")
+    size = "parseFloat(getComputedStyle(document.querySelector('h3')).fontSize)"
+    before = page.evaluate(size)
+    page.get_by_text("Presenter mode").click()
+    page.wait_for_function(f"{size} > {1.2 * before}")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page = visit("/?graph=karate&depth=2")
+    settle(page)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -1,0 +1,220 @@
+"""Each step's answers, in order, as statements that the engine can judge."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import gnnlab
+from gnnlab.analysis.diagnosis import OVER_FITTED, OVER_SMOOTHED, UNTRAINED
+from gnnlab.analysis.diffusion import Variant, half_life
+from gnnlab.analysis.filters import hop_weights, response
+from gnnlab.analysis.signals import Signal, blend
+from gnnlab.course.homework import answers
+from gnnlab.course.lessons import lessons
+from gnnlab.graphs.catalogue import named_graph
+from gnnlab.jobs.precomputed import shipped
+from gnnlab.jobs.runs import Training
+from gnnlab.jobs.verdicts import controls, verdict
+from gnnlab.links.requests import fields_job
+from gnnlab.training.diagnostics import diagnostics
+from gnnlab.training.loop import Checkpoint
+
+STEPS = {
+    f"{n}.{s}": step
+    for n, lesson in enumerate(lessons(), 1)
+    for s, step in enumerate(lesson.steps, 1)
+}
+PLAIN, RESIDUAL = ("gcn", "gat"), ("resgcn", "gat-res")
+GATED = ("rgcn-lstm", "rgcn-gru", "rgat-lstm", "rgat-gru")
+
+
+def mean(table, measure="test_accuracy", **wanted):
+    """Over the seeds of a shipped sweep, whose rows another test retrains."""
+    wanted = {"graph": "cora"} | wanted
+    values = [
+        row[measure] for s, row in shipped(table).values() if wanted.items() <= s.given().items()
+    ]
+    assert len(values) >= 3
+    return np.mean(values)
+
+
+@cache
+def run_of(settings):
+    return gnnlab.train(**settings.given())
+
+
+def findings(step):
+    run = run_of(step.link.settings)
+    found = verdict(diagnostics(run.graph, run.plan, run.outcome)).findings
+    return [found == (cause,) for cause in (OVER_SMOOTHED, UNTRAINED, OVER_FITTED)]
+
+
+def one_round(step, graph):
+    assert graph.degrees[0] == 2
+    return np.isclose(graph.a_hat[0, 0], [1, 1 / 2, 1 / 3, 0])
+
+
+def many_rounds(step, graph):
+    values = np.linalg.matrix_power(graph.a_hat.toarray(), 64)[0]
+    by_degree = np.ptp(values / np.sqrt(graph.degrees + 1)) < 1e-3 < values.min()
+    assert np.ptp(blend(graph, Variant(random_walk=True), Signal(impulse=0)).limit) < 1e-6
+    return [np.ptp(values) < 1e-3, by_degree, values.max() < 1e-3, values.argmax() == 0]
+
+
+def vote(step, graph):
+    shallow, deep = (mean("depth", model="gcn", depth=depth) for depth in (2, 32))
+    assert shallow == pytest.approx(0.8, abs=0.04)
+    assert mean("depth", "smv", model="gcn", depth=32) < 0.05
+    between = mean("depth", model="mlp") < deep < shallow - 0.03
+    return [
+        deep > shallow,
+        abs(deep - shallow) < 0.03,
+        between,
+        deep <= mean("depth", "majority") + 0.01,
+    ]
+
+
+def patterns(step, graph):
+    values = gnnlab.spectrum(graph).eigenvalues
+    assert values[1] == pytest.approx(0.896, abs=5e-4)
+    return (np.abs(values) ** 1024 > 0.01).sum() == np.array([0, 1, 2, (values > 0).sum()])
+
+
+def decay(step, graph):
+    rate = gnnlab.spectrum(graph).rate
+    assert (round(rate, 4), round(half_life(rate)), round(rate**20, 2)) == (0.9964, 191, 0.93)
+    return np.isclose(half_life(rate), [2, 20, 200, np.inf], rtol=0.1)
+
+
+def fields(step, graph):
+    job = fields_job(graph, step.link.options, 0.1)
+    found = job.function(graph, *job.arguments)
+    hub, leaf = found.coverage
+    assert hub[3] > 0.5
+    assert found.overlap["plain"][np.argmax(leaf > 0.99)] < 0.2
+    explodes = leaf[7] < 0.1 and leaf[10] > 0.5
+    return [leaf[3] > 0.5, np.diff(leaf[:13]).max() < 0.1, explodes, leaf[-1] < 0.5]
+
+
+def jumping(step, graph):
+    shallow, deep = (mean("depth", model="jknet", depth=depth) for depth in (2, 32))
+    return [deep < 0.45, abs(deep - shallow) < 0.03, deep > shallow + 0.05]
+
+
+def teleport(step, graph):
+    left = response(
+        hop_weights("teleport", step.link.settings.depth, step.link.settings.alpha), 0.0
+    )
+    return np.isclose(left, [0, 0.1**32, 0.1, 1])
+
+
+def all_teleport(step, graph):
+    score = mean("alpha", model="appnp", alpha=1)
+    assert (
+        mean("alpha", model="gcnii", alpha=0) < 0.45 < 0.7 < mean("alpha", model="appnp", alpha=0)
+    )
+    best = score >= mean("alpha", model="appnp", alpha=0.1)
+    return [best, abs(score - mean("depth", model="mlp")) < 0.04, score < 0.35]
+
+
+def gcnii(step, graph):
+    deep, shallow = mean("depth", model="gcnii", depth=32), mean("depth", model="gcn", depth=2)
+    assert 0.005 < deep - shallow < 0.025
+    return [deep < 0.45, 0.45 <= deep < shallow, deep >= shallow]
+
+
+def ablation(step, graph):
+    residual, identity, both = (
+        mean("ablation", depth=64, alpha=alpha, beta_decay=decays)
+        for alpha, decays in ((0.1, False), (0, True), (0.1, True))
+    )
+    assert abs(residual - mean("ablation", depth=2, alpha=0.1, beta_decay=False)) < 0.1
+    assert mean("ablation", "train_accuracy", depth=64, alpha=0.1, beta_decay=False) > 0.85
+    return [
+        residual > 0.8,
+        identity > 0.8,
+        min(residual, identity) > 0.8,
+        max(residual, identity) < 0.8 < both,
+    ]
+
+
+def which_control(step, graph):
+    run = run_of(step.link.settings)
+    sgc, mlp = (
+        j.function(graph, j.plan, Checkpoint(), 1e9) for j in controls(Training(graph, run.plan))
+    )
+    assert sgc["val_accuracy"] > 0.7
+    failed = (sgc["train_accuracy"] < 0.5, mlp["train_accuracy"] < 0.5)
+    return [failed == case for case in ((True, False), (False, True), (True, True), (False, False))]
+
+
+def misleading_tsne(step, graph):
+    from sklearn.neighbors import KNeighborsClassifier
+
+    run = run_of(step.link.settings)
+    points = gnnlab.tsne(run.embeddings())
+    assert run.outcome.frame.smv < 5e-4
+    clean = KNeighborsClassifier(15).fit(points, graph.labels).score(points, graph.labels) > 0.7
+    return [not np.ptp(points), clean, np.ptp(points, axis=0).min() > 10 and not clean]
+
+
+def homophily(step, graph):
+    def score(model, at):
+        return mean("homophily", graph="sbm", model=model, homophily=at)
+
+    assert round(gnnlab.load_graph("cora").homophily, 2) == 0.81
+    assert score("jknet", 0) > score("mlp", 0)
+    scores = [score(model, 0.25) for model in ("gcnii", "appnp", "gcn", "mlp")]
+    return np.equal(scores, max(*scores, score("jknet", 0.25)))
+
+
+def noise(step, graph):
+    def kinds(at):
+        return [
+            np.mean([mean("edge-noise", model=m, edge_noise=at) for m in kind])
+            for kind in (PLAIN, RESIDUAL, GATED)
+        ]
+
+    assert round(mean("depth", model="mlp"), 2) == 0.58
+    assert np.argmin(kinds(0)) == 2
+    return np.equal(kinds(1), max(kinds(1)))
+
+
+def gates(step, graph):
+    target = mean("depth", model="gcnii", depth=32)
+    assert round(target, 2) == 0.84
+    matches = [
+        any(mean("gates", model=m, depth=32) > target - 0.03 for m in kind)
+        for kind in (RESIDUAL, GATED)
+    ]
+    return [*matches, not any(matches)]
+
+
+JUDGES = {
+    "1.1": one_round, "1.2": many_rounds, "2.1": vote, "3.1": patterns, "3.2": decay,
+    "4.1": fields, "4.2": jumping, "5.1": teleport, "5.2": all_teleport, "6.1": gcnii,
+    "6.2": ablation, "7.1": lambda step, _: findings(step), "7.2": which_control,
+    "7.3": lambda step, _: findings(step), "7.4": misleading_tsne, "8.1": homophily,
+    "8.2": noise, "8.3": gates,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_the_marked_answer_is_the_only_true_one(name):
+    step = STEPS[name]
+    judged = JUDGES[name](step, named_graph(step.link.settings))
+    assert list(map(bool, judged)) == [answer.right for answer in step.answers]
+    assert all(answer.why for answer in step.answers)
+    assert len(step.controls) <= 2
+
+
+def test_homework_answers_follow_the_students_seed(karate):
+    found = list(answers(39))
+    assert len(found) == 6
+    back = sum(1 / (5 * (karate.degrees[n] + 1)) for n in (0, 5, 6, 10, 16))
+    assert (
+        f"Node 5 has degree 4. A two-step walk returns to it with probability {back:.4f}"
+        in found[0]
+    )
+    assert f"depth 2: {gnnlab.train('cora', depth=2, seed=39).test_accuracy:.1%}" in found[2]

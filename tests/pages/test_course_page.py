@@ -1,0 +1,31 @@
+import pytest
+
+from gnnlab.course.warm import course_jobs
+from gnnlab.jobs.scheduler import Viewer
+from gnnlab.ui import engine
+from tests.course.test_answer_keys import STEPS
+
+
+@pytest.fixture(scope="module")
+def warmed(open_page):
+    return {job.key for job in course_jobs(engine.scheduler(), Viewer())}
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_a_step_reveals_nothing_before_a_guess_and_then_only_what_warm_computed(
+    open_page, warmed, name
+):
+    lesson, number = name.split(".")
+    step, page = STEPS[name], open_page("course", lesson=lesson, step=number)
+    assert not page.figures
+    assert not page.jobs
+    wrong = next(answer for answer in step.answers if not answer.right)
+    page.click(wrong.text)
+    assert wrong.why in page.app.warning[0].value
+    assert page.figures
+    assert not page.errors
+    assert {job.key for job in page.jobs if job.stored} <= warmed
+
+
+def test_a_lesson_that_does_not_exist_is_named(open_page):
+    assert "has 8 lessons" in open_page("course", lesson=9).errors[0]

@@ -1,0 +1,41 @@
+from types import SimpleNamespace
+
+import loky
+import psutil
+import pytest
+import streamlit
+
+from gnnlab import machine
+from gnnlab.ui.welcome import welcome
+
+
+@pytest.mark.parametrize(
+    ("file", "limit", "cores", "workers"),
+    [
+        ("memory.max", "2700000000", 8, 2),
+        ("memory/memory.limit_in_bytes", "1000000000", 8, 1),
+        ("memory.max", "max", 3, 3),
+    ],
+)
+def test_workers_and_budgets_follow_the_containers_limits(
+    tmp_path, monkeypatch, file, limit, cores, workers
+):
+    (tmp_path / "memory").mkdir()
+    (tmp_path / file).write_text(f"{limit}\n")
+    monkeypatch.setattr(machine, "CGROUP", tmp_path)
+    monkeypatch.setattr(loky, "cpu_count", lambda: cores)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=64 * 10**9))
+    assert machine.worker_count() == workers
+    assert workers * machine.run_budget_bytes(workers) < machine.memory_bytes() / 1.02
+
+
+def test_listening_everywhere_prints_the_address_for_the_room(monkeypatch):
+    options = {"server.address": "0.0.0.0", "server.port": 8501, "server.baseUrlPath": ""}
+    interfaces = {"lo": "127.0.0.1", "wifi": "192.0.2.7"}
+    monkeypatch.setattr(streamlit, "get_option", options.get)
+    monkeypatch.setattr(
+        psutil,
+        "net_if_addrs",
+        lambda: {n: [SimpleNamespace(family=2, address=a)] for n, a in interfaces.items()},
+    )
+    assert welcome().splitlines()[1:] == ["For the room: http://192.0.2.7:8501"]
