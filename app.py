@@ -40,7 +40,7 @@ async def with_workers(_: st.App) -> AsyncIterator[None]:
     await to_thread(engine.scheduler)  # first, so that workers import torch while the server does
     import gnnlab.ui.shell  # noqa: F401
 
-    print(welcome(), flush=True)
+    welcome()
     yield
     await to_thread(engine.stop)
 

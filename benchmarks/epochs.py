@@ -27,7 +27,7 @@ CASES = [
 ]
 
 
-def compare(graph_name: str, model: str, depth: int, target: float, rounds: int = 7) -> list[str]:
+def compare(graph_name: str, model: str, depth: int, target: float, rounds: int = 4) -> list[str]:
     graph = gnnlab.load_graph(graph_name)
     dropout = 0.0 if model == "sgc" else DROPOUT  # PyG's SGC caches Â^K X, so it has none
     settings = gnnlab.Settings(model=model, depth=depth, hidden=HIDDEN, dropout=dropout, lr=0.01)

@@ -17,5 +17,5 @@ def main() -> None:
         for graph in ("cora", "citeseer")
         for depth, target in ((2, 3), (16, 2))
     ]
-    rows = (compare(*case, rounds=1 if case[1] == "sage-lstm" else 3) for case in cases)
+    rows = (compare(*case, rounds=1 if case[1] in WITH_LSTM else 2) for case in cases)
     table("Epochs of the other models", HEADER, rows)

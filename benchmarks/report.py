@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -12,9 +13,12 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def side_by_side(*works: Callable[[], object], rounds: int) -> list[float]:
-    """Median times, taken in alternation so that a busy moment hits each alike."""
-    times = [[seconds(work) for work in works] for _ in range(rounds + 1)][1:]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    """Median times. The works alternate, so that a busy moment hits each alike.
+
+    In each round a work runs once untimed and then twice timed, as epochs follow one another.
+    """
+    times = [[[seconds(work) for _ in range(3)][1:] for work in works] for _ in range(rounds)]
+    return [statistics.median(chain(*column)) for column in zip(*times, strict=True)]
 
 
 def duration(value: float) -> str:

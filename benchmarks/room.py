@@ -23,7 +23,8 @@ MODELS = ("gcn", "jknet", "appnp")
 
 
 def own_link(number: int) -> str:
-    return f"model={MODELS[number % 3]}&versus=gcnii&depth={(8, 16, 32)[number // 3 % 3]}&seed={100 + number}"
+    depth = (8, 16, 32)[number // 3 % 3]
+    return f"model={MODELS[number % 3]}&versus=gcnii&depth={depth}&seed={100 + number}"
 
 
 async def attend(app: Server, query: str, until: str = "finished picture") -> Student:

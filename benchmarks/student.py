@@ -14,7 +14,7 @@ PATIENCE_SECONDS = 400
 
 
 class Student:
-    """It redraws live parts when they ask, as the page's ticker does, and notes what it saw when."""
+    """It redraws live parts as the page's ticker does, and notes what it saw when."""
 
     def __init__(self, port: int, query: str, page: str = "") -> None:
         self.url, self.query, self.page = f"ws://127.0.0.1:{port}/_stcore/stream", query, page

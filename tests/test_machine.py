@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import click
 import loky
 import psutil
 import pytest
@@ -29,7 +30,11 @@ def test_workers_and_budgets_follow_the_containers_limits(
     assert workers * machine.run_budget_bytes(workers) < machine.memory_bytes() / 1.02
 
 
-def test_listening_everywhere_prints_the_address_for_the_room(monkeypatch):
+def test_listening_everywhere_prints_the_address_for_the_room_and_opens_a_browser(
+    monkeypatch, capsys
+):
+    opened = []
+    monkeypatch.setattr(click, "launch", opened.append)
     options = {"server.address": "0.0.0.0", "server.port": 8501, "server.baseUrlPath": ""}
     interfaces = {"lo": "127.0.0.1", "wifi": "192.0.2.7"}
     monkeypatch.setattr(streamlit, "get_option", options.get)
@@ -38,4 +43,6 @@ def test_listening_everywhere_prints_the_address_for_the_room(monkeypatch):
         "net_if_addrs",
         lambda: {n: [SimpleNamespace(family=2, address=a)] for n, a in interfaces.items()},
     )
-    assert welcome().splitlines()[1:] == ["For the room: http://192.0.2.7:8501"]
+    welcome()
+    assert capsys.readouterr().out.splitlines()[1:] == ["For the room: http://192.0.2.7:8501"]
+    assert opened == ["http://127.0.0.1:8501"]

@@ -1,11 +1,9 @@
 """Nodes as points, coloured by class."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from gnnlab.figures.style import Trace, class_colour, class_symbol, literal, on, short
-from gnnlab.graphs.graph import Array, Graph
+from gnnlab.graphs.graph import Array, Graph, per_graph
 
 
 def class_name(graph: Graph, label: int) -> str:
@@ -16,7 +14,7 @@ def node_name(graph: Graph, node: int) -> str:
     return str((graph.node_names if graph.display_names is None else graph.display_names)[node])
 
 
-@lru_cache(maxsize=8)
+@per_graph
 def drawn_names(graph: Graph) -> Array:
     return np.array([literal(node_name(graph, node)) for node in graph.drawn], dtype=object)
 

@@ -12,6 +12,8 @@ from gnnlab.graphs.downloads import downloaded_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import FIELDS, Settings, unknown
 
+LARGE_ABOVE = 10_000  # nodes; few such graphs are kept in memory
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -53,14 +55,17 @@ def origin_of(settings: Settings) -> dict[str, Any]:
 
 
 def named_graph(settings: Settings) -> Graph:
-    return _make(**origin_of(settings))
+    origin = origin_of(settings)
+    return (_large if origin.get("size", 0) > LARGE_ABOVE else _small)(**origin)
 
 
 def graph_title(graph: Graph) -> str:
     return CATALOGUE[graph.name].title if graph.name in CATALOGUE else graph.name
 
 
-@lru_cache(maxsize=12)
 def _make(graph: str, **controls: Any) -> Graph:
     made = CATALOGUE[graph].make(**controls)
     return replace(made, name=graph, origin={"graph": graph, **controls})
+
+
+_small, _large = lru_cache(maxsize=24)(_make), lru_cache(maxsize=2)(_make)

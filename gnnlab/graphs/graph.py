@@ -1,10 +1,11 @@
 """The one graph type: simple, undirected, with features, labels and a split."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Array | sp.csr_array
+Value = TypeVar("Value")
 
 UNLABELLED = -1
 MOST_DRAWN = 3_500
@@ -129,6 +131,12 @@ class Graph:
         """The accuracy on `nodes` of always naming the graph's largest class."""
         largest = np.bincount(self.labels[self.labels != UNLABELLED]).argmax()
         return float(np.mean(self.labels[nodes] == largest))
+
+
+def per_graph(compute: Callable[[Graph], Value]) -> Callable[[Graph], Value]:
+    """Remember a function's value for as long as its graph lives, and no longer."""
+    known: WeakKeyDictionary[Graph, Value] = WeakKeyDictionary()
+    return lambda graph: known[graph] if graph in known else known.setdefault(graph, compute(graph))
 
 
 def simple_edges(pairs: Array, num_nodes: int) -> Array:

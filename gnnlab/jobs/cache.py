@@ -36,6 +36,7 @@ class Cache:
 
     def __init__(self, folder: Path | None = None, most_bytes: int = MOST_BYTES) -> None:
         self.folder, self.most_bytes = folder or cache_folder() / "runs", most_bytes
+        self._room = 0  # what may be written before the folder is measured again
 
     def get(self, key: str) -> Any | None:
         path = self.folder / f"{key}.npz"
@@ -66,6 +67,9 @@ class Cache:
         return True
 
     def _make_room(self, needed: int) -> None:
+        self._room -= needed
+        if self._room >= 0:
+            return
         files = []
         for path in self.folder.glob("*.npz"):
             with contextlib.suppress(FileNotFoundError):
@@ -75,3 +79,5 @@ class Cache:
             needed += size
             if needed > self.most_bytes:
                 path.unlink(missing_ok=True)
+        # Little enough that another process's files are soon noticed.
+        self._room = min(self.most_bytes - needed, self.most_bytes // 1_000)

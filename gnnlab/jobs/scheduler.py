@@ -85,6 +85,7 @@ class Scheduler:
             self._prepare(job)
         with self._changed:
             shared = self._jobs.setdefault(job.key, job)
+            shared.after = job.after  # its own may have been evicted, and would never run again
             self._jobs.move_to_end(job.key)
             self._viewers[viewer] = None
             if viewer.wants.get(job.key) is not shared:
@@ -120,7 +121,7 @@ class Scheduler:
     def _prepare(self, job: Job[Any]) -> None:
         if job.stored and not job.graph.private:
             job.result = self.cache.get(job.key)
-            job.cached = job.result is not None
+            job.cached, job.weight = job.result is not None, job.size_in_bytes()
         if not job.done:
             try:
                 job.check(self.budget_bytes)
@@ -135,24 +136,34 @@ class Scheduler:
         while (turn := self._next_turn()) is not None:
             viewer, job = turn
             started = time.monotonic()
-            reply = self._perform(lane, job)
+            try:
+                error = self._take_turn(lane, job)
+            except Exception as failure:  # the lane must outlive anything that one job does
+                error = f"The job failed: {type(failure).__name__}: {failure}"
             with self._changed:
                 job.seconds += time.monotonic() - started
                 viewer.charge(time.monotonic() - started)
-            if reply is not None and reply.error is None:
-                job.accept(reply.value)
-                if job.result is not None and job.stored and not job.graph.private:
-                    self.cache.put(job.key, job.result)
-            with self._changed:
-                if reply is not None and reply.error is not None:
-                    job.error, self._failed_at[job.key] = reply.error, time.monotonic()
-                job.running = False
+                if error is not None:
+                    job.error, self._failed_at[job.key] = error, time.monotonic()
+                job.running, job.weight = False, job.size_in_bytes()
                 self._changed.notify_all()
+
+    def _take_turn(self, lane: Lane, job: Job[Any]) -> str | None:
+        """One call, and its error if it had one."""
+        reply = self._perform(lane, job)
+        if reply is None or reply.error is not None:
+            return None if reply is None else reply.error
+        job.accept(reply.value)
+        if job.result is not None and job.stored and not job.graph.private:
+            self.cache.put(job.key, job.result)
+        return None
 
     def _next_turn(self) -> tuple[Viewer, Job[Any]] | None:
         with self._changed:
             while not self._closed:
-                self._viewers = {viewer: None for viewer in self._viewers if viewer.is_present()}
+                for viewer in [viewer for viewer in self._viewers if not viewer.is_present()]:
+                    del self._viewers[viewer]
+                    viewer.wants = {}
                 self._evict()
                 turn = min(self._ready(), key=_turn, default=None)
                 if turn is not None:
@@ -189,7 +200,7 @@ class Scheduler:
         for key, job in reversed(list(self._jobs.items())):
             if key in watched or job.running:
                 continue
-            count, size = count + 1, size + job.size_in_bytes()
+            count, size = count + 1, size + job.weight + (job.after.weight if job.after else 0)
             if job.graph.digest not in graphs:  # a job keeps its graph in memory
                 graphs.add(job.graph.digest)
                 size += job.graph.size_in_bytes

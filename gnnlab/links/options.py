@@ -6,7 +6,6 @@ from pydantic import Field
 
 from gnnlab.settings import MAX_NODES, Checked, setting
 
-NodeId = Annotated[str, Field(max_length=200)] | None
 Sweepable = Literal[
     "depth", "alpha", "beta", "beta_decay", "hidden", "dropout", "lr", "weight_decay", "epochs",
     "homophily", "bridge", "size", "split", "drop_edge", "pair_norm", "edge_noise",
@@ -44,8 +43,8 @@ class Options(Checked):
         0, "Rank", "Counted from the largest; 0 is the slowest to fade.", ge=0, le=MAX_NODES
     )
 
-    node: NodeId = None
-    other: NodeId = None
+    node: str | None = None
+    other: str | None = None
     walk: Literal["plain", "lazy", "teleport", "mixture"] = setting(
         "plain", "Influence under", "How a model weighs walks of different lengths."
     )

@@ -1,7 +1,6 @@
 """What a link's options ask for: nodes, signals, studies and jobs. Pages and `warm` share these."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from gnnlab.analysis.influence import Fields, fringe, hub, receptive_fields
 from gnnlab.analysis.signals import Blending, Signal, blend
 from gnnlab.analysis.spectrum import EXTREMES, Spectrum, spectrum
 from gnnlab.errors import InputError
-from gnnlab.graphs.graph import Graph
+from gnnlab.graphs.graph import Graph, per_graph
 from gnnlab.jobs.job import Job
 from gnnlab.jobs.studies import MLP_BASELINE, STUDIES, Study, of_models
 from gnnlab.links.options import Options
@@ -21,7 +20,7 @@ OWN = "own"
 VIEWS = {name: study.title for name, study in STUDIES.items()} | {OWN: "Your own sweep"}
 
 
-@lru_cache(maxsize=8)
+@per_graph
 def nodes_by_role(graph: Graph) -> dict[str, int]:
     return {"Hub": hub(graph), "Fringe": fringe(graph)}
 
@@ -34,7 +33,9 @@ def chosen_node(graph: Graph, options: Options, option: str = "node") -> int:
     for names in (graph.node_names, graph.display_names):
         if names is not None and len(found := np.flatnonzero(names == name)):
             return int(found[0])
-    raise InputError(f"This graph has no node {name!r}. Its first id is {graph.node_names[0]!r}.")
+    raise InputError(
+        f"This graph has no node {name[:60]!r}. Its first id is {graph.node_names[0]!r}."
+    )
 
 
 def chosen_pair(graph: Graph, options: Options) -> tuple[int, int]:

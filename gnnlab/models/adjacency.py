@@ -18,6 +18,7 @@ class Adjacency:
 
     def __init__(self, neighbours: sp.csr_array, estimate: sp.csr_array | None = None) -> None:
         self.neighbours, self._estimate = neighbours, estimate
+        self._scaled: dict[float, Sparse] = {}
 
     @cached_property
     def a_hat(self) -> Sparse:
@@ -31,7 +32,9 @@ class Adjacency:
 
     def propagate(self, h: Tensor, scale: float = 1.0, plus: Tensor | None = None) -> Tensor:
         """scale · Â h + plus."""
-        spread = (scale * self.a_hat) @ h
+        if scale not in self._scaled:
+            self._scaled = {scale: scale * self.a_hat}
+        spread = self._scaled[scale] @ h
         return spread if plus is None else spread.add_(plus)
 
     def mean(self, h: Tensor) -> Tensor:

@@ -33,7 +33,7 @@ class PredictThenPropagate(Model):
         self.output = Linear(hidden, classes)
 
     def predict(self, x: Features) -> Tensor:
-        return self.output(self.drop(self.input(self.drop(x)).relu_()))
+        return self.output(self.relu_drop(self.input(self.drop(x))))
 
 
 class APPNP(PredictThenPropagate):

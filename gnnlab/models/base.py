@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from gnnlab.errors import InputError
 from gnnlab.models.adjacency import Adjacency
-from gnnlab.models.operators import Features, Input, Linear, dropout, pair_norm
+from gnnlab.models.operators import Features, Input, Linear, dropout, pair_norm, relu_dropout
 from gnnlab.models.recipe import Recipe
 from gnnlab.settings import Settings
 
@@ -81,6 +81,10 @@ class Model(nn.Module):
 
     def drop(self, h: Input) -> Input:
         return dropout(h, self.settings.dropout) if self.training else h
+
+    def relu_drop(self, h: Tensor) -> Tensor:
+        """ReLU, and the next layer's dropout with it: faster than one after the other."""
+        return relu_dropout(h, self.settings.dropout) if self.training else h.relu_()
 
     def norm(self, h: Tensor) -> Tensor:
         return pair_norm(h) if self.settings.pair_norm else h

@@ -45,11 +45,11 @@ class GCN(Stack):
 
     def forward(self, x: Features, adj: Adjacency) -> Tensor:
         *inner, last = self.weights
-        h = self.keep(x)
+        h = self.drop(self.keep(x))
         for weight in inner:
-            h = adj.propagate(dense(self.drop(h), weight))  # Â H W
-            h = self.keep(self.norm(h).relu_())
-        return self.keep(adj.propagate(dense(self.drop(h), last)))  # logits: no ReLU
+            h = adj.propagate(dense(h, weight))  # Â H W
+            h = self.keep(self.relu_drop(self.norm(h)))
+        return self.keep(adj.propagate(dense(h, last)))  # logits: no ReLU
 
     def gains(self) -> list[float] | None:
         return [float(torch.linalg.matrix_norm(weight.detach(), 2)) for weight in self.weights]
@@ -83,10 +83,10 @@ class MLP(Stack):
 
     def forward(self, x: Features, adj: Adjacency) -> Tensor:
         *inner, last = self.weights
-        h = self.keep(x)
+        h = self.drop(self.keep(x))
         for weight in inner:
-            h = self.keep(dense(self.drop(h), weight).relu_())
-        return self.keep(dense(self.drop(h), last))
+            h = self.keep(self.relu_drop(dense(h, weight)))
+        return self.keep(dense(h, last))
 
 
 class SGC(Model):

@@ -63,13 +63,13 @@ class GCNII(Model):
         self.identity, self.betas = torch.eye(hidden), betas(self.settings)
 
     def forward(self, x: Features, adj: Adjacency) -> Tensor:
-        h = self.keep(self.input(self.drop(x)).relu_())
-        residual = self.alpha * h
+        h_0 = self.keep(self.input(self.drop(x)).relu_())
+        residual, h = self.alpha * h_0, self.drop(h_0)
         for weight, beta in zip(self.weights, self.betas, strict=True):
-            s = adj.propagate(self.drop(h), 1 - self.alpha, plus=residual)  # (1−α) Â H + α H⁰
+            s = adj.propagate(h, 1 - self.alpha, plus=residual)  # (1−α) Â H + α H⁰
             mapping = torch.lerp(self.identity, weight, beta)  # (1−β) I + β W
-            h = self.keep(dense(s, mapping).relu_())
-        return self.classify(h)
+            h = self.keep(self.relu_drop(dense(s, mapping)))
+        return self.classify(h, drop=False)
 
     def weight_decay(self, parameter: str) -> float:
         # Strong decay pulls a layer towards I. With the identity mapping off, it would kill it.

@@ -29,13 +29,24 @@ def dense(x: Features, weight: Tensor) -> Tensor:
 
 def dropout(x: Input, rate: float) -> Input:
     """Zero each entry with probability `rate`, rounded to 1/256, and keep the mean."""
+    if isinstance(x, Sparse):
+        return Sparse(x.pattern, _drop(x.values, rate))  # type: ignore[return-value]
+    return _drop(x, rate)  # type: ignore[return-value]
+
+
+def relu_dropout(x: Tensor, rate: float) -> Tensor:
+    """dropout(ReLU(x)) with one mask, which is all that the backward pass then has to keep."""
+    return _drop(x, rate, relu=True) if round(rate * 256) else x.relu()
+
+
+def _drop(x: Tensor, rate: float, relu: bool = False) -> Tensor:
     threshold = round(rate * 256)
     if threshold == 0:
         return x
-    values = x.values if isinstance(x, Sparse) else x
-    kept = torch.from_numpy((random_bytes(values.numel()) >= threshold).view("u1"))
-    dropped = _Masked.apply(values, kept.view(values.shape), 256 / (256 - threshold))
-    return Sparse(x.pattern, dropped) if isinstance(x, Sparse) else dropped  # type: ignore[return-value]
+    kept = (random_bytes(x.numel()) >= threshold).reshape(x.shape)
+    if relu:
+        kept &= x.detach().numpy() > 0
+    return _Masked.apply(x, torch.from_numpy(kept.view("u1")), 256 / (256 - threshold))
 
 
 def pair_norm(h: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gnnlab.errors import InputError
 from gnnlab.graphs.features import dense
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.graphs.loading import graph_and_settings
@@ -69,7 +70,12 @@ class Run:
 
     def embeddings(self, layer: int | None = None) -> Array:
         """The output of a graph layer (0 is what enters the first), or the last representation."""
-        return dense(inspection.embeddings(self.graph, self.plan, self.outcome, layer))
+        found = inspection.embeddings(self.graph, self.plan, self.outcome, layer)
+        if 4 * found.shape[0] * found.shape[1] > run_budget_bytes():
+            raise InputError(
+                f"This layer is the sparse input, and {found.shape} is too large to fill in."
+            )
+        return dense(found)
 
 
 def train(

@@ -66,7 +66,7 @@ def widget(
     if field.annotation is bool:
         st.toggle(label, **options)
     elif field.annotation is str:
-        st.text_input(label, **options)
+        st.text_input(label, max_chars=field.metadata[0].max_length, **options)
     elif choices(field):
         words = labels or {word: _SPELLED.get(word, word.capitalize()) for word in choices(field)}
         st.selectbox(label, words, format_func=words.__getitem__, **options)

@@ -25,8 +25,10 @@ def layered(runs: Sequence[tuple[str, Training]]) -> list[Layered]:
     found = []
     for (title, run), job in zip(runs, reports, strict=True):
         report = need(job, "The layers are measured when training ends.", height=420)
-        assert run.result is not None
-        found.append(Layered(title, run.graph, run.plan, run.result.outcome, report))
+        outcome = need(
+            run, "Training…", height=420
+        ).outcome  # the cache may hold one without the other
+        found.append(Layered(title, run.graph, run.plan, outcome, report))
     return found
 
 

@@ -30,7 +30,7 @@ def node_picker(graph: Graph, option: str, label: str) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
         typed = bound(option, name, lambda new: state.set_options(**{option: new.strip() or None}))
-        st.text_input(label, max_chars=200, **typed)
+        st.text_input(label, **typed)
         for role, node in nodes_by_role(graph).items():
             st.button(
                 role, key=f"{option}-{role}", on_click=choose_node, args=(graph, option, node)

@@ -16,7 +16,7 @@ def verbatim(text: object) -> str:
     """Text for a Markdown element, with all punctuation escaped."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Streamlit turns addresses into links and :words: into emoji even when they are escaped.
-    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+    return re.sub(r"(\\[:@](?=\w|\\[/+-])|www(?=\\\.))", "\\1\u2060", escaped)
 
 
 def class_legend(graph: Graph) -> None:

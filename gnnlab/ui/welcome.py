@@ -1,19 +1,22 @@
-"""The addresses that the server prints when it starts."""
+"""What happens once the server is up: its addresses are printed, and a browser opens."""
 
 import socket
 
+import click
 import psutil
 import streamlit as st
 
 
-def welcome() -> str:
+def welcome() -> None:
     host, port = st.get_option("server.address"), st.get_option("server.port")
     path = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    if host not in (None, "", "0.0.0.0", "::"):
-        return f"gnnlab is running at http://{f'[{host}]' if ':' in host else host}:{port}{path}"
-    lines = [f"gnnlab is running at http://127.0.0.1:{port}{path}"]
-    lines += [f"For the room: http://{address}:{port}{path}" for address in _own_addresses()]
-    return "\n".join(lines)
+    everywhere = host in (None, "", "0.0.0.0", "::")
+    here = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+    click.echo(f"gnnlab is running at http://{here}:{port}{path}")
+    for address in _own_addresses() if everywhere else ():
+        click.echo(f"For the room: http://{address}:{port}{path}")
+    if not st.get_option("server.headless"):  # Streamlit opens one for plain scripts only
+        click.launch(f"http://{here}:{port}{path}")
 
 
 def _own_addresses() -> list[str]:

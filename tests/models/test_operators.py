@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse as sp
 import torch
 
-from gnnlab.models.operators import dense, dropout
+from gnnlab.models.operators import dense, dropout, relu_dropout
 from gnnlab.models.randomness import reseed
 from gnnlab.models.sparse import Sparse
 
@@ -45,3 +45,12 @@ def test_each_epoch_has_its_own_repeatable_mask():
 
     assert np.array_equal(mask(1), mask(1))
     assert not np.array_equal(mask(1), mask(2))
+
+
+@pytest.mark.parametrize("rate", [0, 0.4])
+def test_the_fused_relu_and_dropout_is_one_after_the_other(rate):
+    x = torch.randn(50, 9, requires_grad=True)
+    reseed(0, 1)
+    fused = relu_dropout(x, rate)
+    reseed(0, 1)
+    assert_same(fused, dropout(x.relu(), rate), x)
