@@ -120,6 +120,9 @@ FIELDS = Settings.model_fields
 GRAPH_SETTINGS = (
     "graph", "homophily", "bridge", "size", "split", "label", "id_column", "feature_columns",
 )  # fmt: skip
+RECIPE_SETTINGS = (
+    "depth", "alpha", "beta", "hidden", "dropout", "lr", "weight_decay", "epochs", "eval_every",
+)  # fmt: skip
 
 
 def bounds(field: FieldInfo) -> tuple[Any, Any]:

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import shortest_path
 from gnnlab.analysis.filters import WALKS, hop_weights
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import MOST_DRAWN, Array, Graph
+from gnnlab.graphs.loading import load_graph
 
 HOPS = (*range(13), 16, 24, 32, 48, 64)
 MOST_STEPS = 100_000
@@ -28,6 +29,7 @@ class Fields:
 
 def influence(graph: Graph, node: int, k: int) -> Array:
     """Where a k-step walk from the node at that position ends, self-loops included."""
+    graph = load_graph(graph)
     if not (isinstance(node, int | np.integer) and 0 <= node < graph.num_nodes):
         raise InputError(f"node must be a position from 0 to {graph.num_nodes - 1}, not {node!r}.")
     if not (isinstance(k, int | np.integer) and 0 <= k <= MOST_STEPS):

@@ -11,6 +11,7 @@ from gnnlab.analysis.rows import as_matrix, rescaled, row_lengths, unit_rows
 from gnnlab.errors import InputError
 from gnnlab.graphs.features import dense
 from gnnlab.graphs.graph import Graph, Matrix
+from gnnlab.graphs.loading import load_graph
 
 EXACT_SMV_NODES = 3_500
 EXACT_RANK_WIDTH = 1_500
@@ -27,6 +28,7 @@ class Smoothness:
 
 def smoothness(x: Any, graph: Graph) -> Smoothness:
     """SMV, normalised Dirichlet energy and effective rank of x, which has one row per node."""
+    graph = load_graph(graph)
     x = as_matrix(x)
     if x.shape[0] != graph.num_nodes:
         raise InputError(f"x has {x.shape[0]:,} rows, but the graph has {graph.num_nodes:,} nodes.")

@@ -11,6 +11,7 @@ from gnnlab.analysis.diffusion import Diffusion, Variant
 from gnnlab.analysis.quadrature import lanczos_quadrature, random_probes
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Graph
+from gnnlab.graphs.loading import load_graph
 
 EXACT_UP_TO = 4_000  # nodes in one component, or as much work in several
 EXTREMES = 4
@@ -33,6 +34,7 @@ class Spectrum:
 
 def spectrum(graph: Graph, self_loops: bool = True, largest_only: bool = False) -> Spectrum:
     """The spectrum of Â. Symmetric and random-walk normalisation share it."""
+    graph = load_graph(graph)
     diffusion = Diffusion(graph, Variant(self_loops, largest_only=largest_only))
     count, exact = diffusion.fixed.shape[1], _is_small(diffusion)
     rest = _all_eigenvalues(diffusion)[count:] if exact else _estimated(diffusion)

@@ -8,7 +8,7 @@ import click
 
 from gnnlab.cli.options import given, json_flag, models_flag, progress_bar, setting_flags
 from gnnlab.errors import InputError
-from gnnlab.settings import GRAPH_SETTINGS, Settings
+from gnnlab.settings import GRAPH_SETTINGS, RECIPE_SETTINGS, Settings
 
 
 @click.command()
@@ -28,6 +28,8 @@ def train(stored: Path | None, as_json: bool, **flags: Any) -> None:
     if stored is not None:
         settings, expected = record.read_record(stored)
         expected = None if values.keys() & set(GRAPH_SETTINGS) else expected
+        if values.get("recipe", settings.recipe).lower() != settings.recipe:
+            settings = settings.but(**dict.fromkeys(RECIPE_SETTINGS))
         values = settings.given() | values
     graph, settings = graph_and_settings(values.pop("graph", "cora"), values)
     if expected not in (None, record.counts(graph)):

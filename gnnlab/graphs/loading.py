@@ -8,6 +8,7 @@ from typing import Any
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import CATALOGUE, named_graph
+from gnnlab.graphs.communities import COMMUNITIES, with_communities
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import GRAPH_SETTINGS, Settings
 
@@ -29,8 +30,15 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
             )
         values = {**source.origin, **settings.given()}
         return load_graph(values.pop("graph"), **values)
-    if isinstance(source, str) and _is_name(source):
-        return named_graph(settings.but(graph=source))
+    if isinstance(source, str) and is_name(source):
+        graph = named_graph(settings.but(graph=source))
+        if (
+            settings.label not in (None, COMMUNITIES)
+            or settings.id_column
+            or settings.feature_columns
+        ):
+            raise InputError(f"{graph.name} is not a file, so it has no columns to choose from.")
+        return with_communities(graph) if settings.label else graph
     paths = source if isinstance(source, list | tuple) else [source]
     if paths and all(isinstance(path, str | PathLike) for path in paths):
         return _from_disk([Path(path).expanduser() for path in paths], settings)
@@ -44,10 +52,10 @@ def graph_and_settings(source: Any, values: dict[str, Any]) -> tuple[Graph, Sett
     return load_graph(source, **options), settings
 
 
-def _is_name(text: str) -> bool:
+def is_name(text: str) -> bool:
     """A bare word that is no file counts too, so that a typo gets a suggestion."""
     is_bare = text.strip().replace("-", "").isalnum()
-    return text.strip().lower() in CATALOGUE or (is_bare and not Path(text).exists())
+    return text.strip().lower() in ("", *CATALOGUE) or (is_bare and not Path(text).exists())
 
 
 def _from_disk(paths: list[Path], settings: Settings) -> Graph:

@@ -31,6 +31,7 @@ class Job(Generic[Result]):
         self.created_at = time.monotonic()
         self.seconds = 0.0
         self.deaths = 0
+        self.failed_at = float("inf")
         self.weight = 0  # `size_in_bytes` after its last call
 
     @property

@@ -1,5 +1,6 @@
 """Give each free worker the next slice of the job whose viewer has had the least."""
 
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -47,7 +48,6 @@ class Scheduler:
         self.lanes, self.cache = lanes, cache or Cache()
         self.budget_bytes = run_budget_bytes(len(lanes))
         self._jobs: OrderedDict[str, Job[Any]] = OrderedDict()  # least recently wanted first
-        self._failed_at: dict[str, float] = {}
         self._viewers: dict[Viewer, None] = {}
         self._changed = threading.Condition()
         self._closed = False
@@ -57,6 +57,8 @@ class Scheduler:
     @classmethod
     def start(cls, workers: int | None = None, cluster: str | None = None, most: int = 64) -> Self:
         """On a Dask cluster at that address; else on `workers` processes, or one per core."""
+        if workers is not None and workers < 1:
+            raise InputError(f"workers must be 1 or more, not {workers}.")
         if cluster is None:
             return cls([LocalLane() for _ in range(workers or worker_count(most))])
         lanes, memory = cluster_lanes(cluster)
@@ -88,7 +90,10 @@ class Scheduler:
             shared.after = job.after  # its own may have been evicted, and would never run again
             self._jobs.move_to_end(job.key)
             self._viewers[viewer] = None
-            if viewer.wants.get(job.key) is not shared:
+            retry = time.monotonic() - shared.failed_at > RETRY_AFTER
+            if retry:  # the cause may have passed, and others may share this link
+                shared.error, shared.failed_at, shared.deaths = None, math.inf, 0
+            if retry or viewer.wants.get(job.key) is not shared:
                 viewer.wants[job.key] = shared
                 self._changed.notify_all()
         return cast(AnyJob, shared)
@@ -144,7 +149,7 @@ class Scheduler:
                 job.seconds += time.monotonic() - started
                 viewer.charge(time.monotonic() - started)
                 if error is not None:
-                    job.error, self._failed_at[job.key] = error, time.monotonic()
+                    job.error, job.failed_at = error, time.monotonic()
                 job.running, job.weight = False, job.size_in_bytes()
                 self._changed.notify_all()
 
@@ -204,10 +209,8 @@ class Scheduler:
             if job.graph.digest not in graphs:  # a job keeps its graph in memory
                 graphs.add(job.graph.digest)
                 size += job.graph.size_in_bytes
-            stale = time.monotonic() - self._failed_at.get(key, float("inf")) > RETRY_AFTER
-            if count > UNWATCHED_JOBS or (size > UNWATCHED_BYTES and count > 8) or stale:
+            if count > UNWATCHED_JOBS or (size > UNWATCHED_BYTES and count > 8):
                 del self._jobs[key]
-                self._failed_at.pop(key, None)
 
 
 def _turn(turn: tuple[Viewer, Job[Any]]) -> tuple[bool, float, bool, float]:

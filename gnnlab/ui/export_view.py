@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from gnnlab.errors import InputError
 from gnnlab.jobs.export import csv_bytes, embeddings_csv
 from gnnlab.jobs.runs import Inspection, Training
 from gnnlab.jobs.scheduler import Viewer
@@ -56,6 +57,8 @@ def _embeddings(run: Training) -> bytes:
     job, asker = Inspection(embeddings_csv, run), Viewer()
     job.stored = False
     job = scheduler().want(asker, job)
-    scheduler().wait(lambda: job.done)
+    scheduler().wait(lambda: job.done, timeout=120)
     asker.is_present = lambda: False
-    return f"{job.error}".encode() if job.result is None else job.result.tobytes()
+    if job.result is None:
+        raise InputError(job.error or "The workers are too busy to make the file now.")
+    return job.result.tobytes()

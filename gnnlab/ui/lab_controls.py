@@ -9,7 +9,7 @@ from gnnlab.graphs.graph import Graph
 from gnnlab.jobs.runs import Training
 from gnnlab.links.link import LAB_DEPTH, NOTHING, PINNED
 from gnnlab.models.registry import model_class, models
-from gnnlab.settings import FIELDS, Settings
+from gnnlab.settings import FIELDS, RECIPE_SETTINGS, Settings
 from gnnlab.training.plan import recipe_for, resolve, uses
 from gnnlab.ui import state
 from gnnlab.ui.controls import bound, model_label, setting
@@ -23,7 +23,7 @@ _VARIATIONS = (
     "objective",
     "inductive",
 )
-_FROM_RECIPE = ("hidden", "dropout", "lr", "weight_decay", "epochs", "eval_every")
+_SLIDERS = ("depth", "alpha", "beta")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def lab_controls() -> None:
             **bound("versus", link.versus, lambda name: state.update(versus=name)),
         )
         st.button("Pin", help="Keep the left run, to compare the next one with.", on_click=_pin)
-    for name in ("depth", "alpha", "beta"):
+    for name in _SLIDERS:
         model_setting(name, names)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         setting("seed")
@@ -92,7 +92,7 @@ def folded_controls(names: list[str]) -> None:
     """The rarely used settings, for the models of those names."""
     with st.expander("Training"):
         setting("recipe", apply=_choose_recipe)
-        for name in ("beta_decay", *_FROM_RECIPE):
+        for name in ("beta_decay", *(name for name in RECIPE_SETTINGS if name not in _SLIDERS)):
             model_setting(name, names)
     changed = any(getattr(state.settings(), name) != FIELDS[name].default for name in _VARIATIONS)
     with st.expander(f"Remedies, noise, sampling{' · on' * changed}", key="variations"):
@@ -109,5 +109,5 @@ def _reseed() -> None:
 
 
 def _choose_recipe(recipe: str) -> None:
-    unset = dict.fromkeys(("alpha", "beta", *_FROM_RECIPE))
-    state.change(recipe=recipe, depth=LAB_DEPTH if recipe == "classroom" else None, **unset)
+    depth = {"depth": LAB_DEPTH} if recipe == "classroom" else {}
+    state.change(recipe=recipe, **dict.fromkeys(RECIPE_SETTINGS) | depth)

@@ -8,7 +8,7 @@ import streamlit as st
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import named_graph
 from gnnlab.graphs.graph import Graph
-from gnnlab.links.link import UPLOAD, Link, parse_link
+from gnnlab.links.link import NOTHING, PINNED, UPLOAD, Link, parse_link
 from gnnlab.links.options import Options
 from gnnlab.settings import Settings
 
@@ -71,6 +71,8 @@ def upload() -> Graph | None:
 
 def use_upload(own: Graph) -> None:
     st.session_state.upload = own
+    if (pinned := link().pinned) is not None and pinned.graph == UPLOAD:  # its graph is gone
+        update(pinned=None, versus=NOTHING if link().versus == PINNED else link().versus)
     choose_graph(UPLOAD)
 
 

@@ -75,7 +75,7 @@ def uploader() -> None:
 def draft_on_show() -> Graph | None:
     """Let the user correct how their files were read. Returns the graph that they make, if any."""
     draft: Draft | None = st.session_state.get("draft")
-    if draft is None:
+    if draft is None or (draft.error is not None and not st.session_state.get("files")):
         return None
     if draft.graph is None and draft.error is None:
         with st.spinner("Reading…"):
@@ -100,6 +100,7 @@ def offer_communities() -> None:
     """Where a page would train on an upload that has no classes."""
 
     def detect() -> None:
+        st.session_state.draft = None
         state.use_upload(with_communities(state.graph()))
 
     st.info("This graph has no classes to learn. Choose a class column on the Graph page, or:")

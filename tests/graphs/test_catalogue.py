@@ -68,3 +68,12 @@ def test_words_get_unit_rows_and_measurements_unit_variance(cora):
 def test_an_unknown_name_gets_a_suggestion():
     with pytest.raises(gnnlab.InputError, match="Did you mean 'cora'"):
         gnnlab.load_graph("corra")
+
+
+def test_the_measures_take_a_name_too_and_a_name_has_no_columns(karate):
+    assert gnnlab.spectrum("karate").rate == gnnlab.spectrum(karate).rate
+    assert gnnlab.influence("karate", 0, 1).max() == pytest.approx(1 / 17)
+    assert gnnlab.load_graph("karate", label="communities").class_names[0] == "Detected community 1"
+    for source, options in (("karate", {"label": "age"}), ("", {})):
+        with pytest.raises(gnnlab.InputError):
+            gnnlab.load_graph(source, **options)

@@ -14,6 +14,7 @@ from torch_geometric.data import Data
 
 import gnnlab
 from gnnlab import InputError
+from gnnlab.graphs.features import dense
 from gnnlab.graphs.readers import archives
 from gnnlab.graphs.readers.files import parse_files
 from gnnlab.graphs.readers.source import Source
@@ -27,6 +28,7 @@ NA,"Bond, J",blue,1.75,0.25
 d,Dee,blue,,4
 e,Eve,red,1.25,5
 """
+ABC = [("a", "b"), ("b", "c")]
 EDGES = "source,target,weight\n007,NA,0.5\nNA,1e3,2\n1e3,d,1\nd,e,1\n007,e,3\n"
 
 
@@ -149,6 +151,22 @@ def test_a_workbook_and_nested_archives(load):
         ("from,to\n#ai,#ml\n#ml,#gnn", [("#ai", "#ml"), ("#gnn", "#ml")]),
         ("weight;Target;Source\n0,5;1;2\n", [("1", "2")]),
         ("0 1 {'weight': 4}\n1 2 {}\n", [("0", "1"), ("1", "2")]),
+        ('"from" "to"\n"1" "a" "b"\n"2" "b" "c"', ABC),
+        ('"","V1","V2"\n"1","a","b"\n"2","b","c"', ABC),
+        (",u,v\n0,10,11\n5,11,12", [("10", "11"), ("11", "12")]),
+        ("id,user,friend\n1,a,b\n2,b,c", ABC),
+        ("No,User,Friend\n1,a,b\n2,b,c", ABC),
+        ("person,friend,start,end\na,b,2001,2005\nb,c,2002,2003", ABC),
+        ("source,target,tags\na,b,x;y\nb,c,x;z", ABC),
+        ("a b {'weight': 4, 'kind': 'x'}\nb c {'weight': 1, 'kind': 'y'}", ABC),
+        ("a -> b\nb -> c", ABC),
+        ("a pp b\nb pd c", ABC),
+        ("node0,node1\nnode1,node2\nnode2,node3", [(f"node{n}", f"node{n + 1}") for n in range(3)]),
+        (
+            "a,b\nb,c\nkey,a\nstart,end\nc,start",
+            [("a", "b"), ("a", "key"), ("b", "c"), ("c", "start"), ("end", "start")],
+        ),
+        ("#ai\tbob\ncy\t#ai", [("#ai", "bob"), ("#ai", "cy")]),
         ("7,007\n7.0,7", [("007", "7"), ("7", "7.0")]),
     ],
 )
@@ -156,6 +174,31 @@ def test_edge_lists(load, text, edges):
     graph = load({"edges.txt": text})
     assert named_edges(graph) == edges
     assert graph.adjacency.max() == 1
+
+
+@pytest.mark.parametrize(
+    ("nodes", "labels", "features"),
+    [
+        ('"age" "class"\n"a" 20 "x"\n"b" 21 "x"\n"c" 22 NA', [0, 0, -1], [[20], [21], [22]]),
+        ("age class\na 20 x\nb 21 x\nc 22 y", [0, 0, 1], [[20], [21], [22]]),
+        (",id,class\n0,a,EU\n3,b,EU\n7,c,NA", [0, 0, 1], [[], [], []]),
+        ("name,2019,class\na,1.5,+\nb,2.5,+\nc,3,-", [0, 0, 1], [[1.5], [2.5], [3]]),
+        (
+            "id;class;pay;h\na;x;1.200;1,5\nb;x;950;2\nc;y;2.000;1",
+            [0, 0, 1],
+            [[1200, 1.5], [950, 2], [2000, 1]],
+        ),
+        (
+            "id,class,born,size,color\na,x,01.02.2001,3,red\nb,x,02.03.2002,4,red\nc,y,05.06.2003,5,tan",
+            [0, 0, 1],
+            [[], [], []],
+        ),
+    ],
+)
+def test_node_tables_from_r_pandas_and_spreadsheets(load, nodes, labels, features):
+    graph = load({"nodes.txt": nodes, "edges.txt": "source,target\na,b\nb,c"})
+    assert (graph.node_names.tolist(), graph.labels.tolist()) == (list("abc"), labels)
+    assert dense(graph.features).tolist() == features
 
 
 def test_an_id_in_the_edges_only_is_kept_unlabelled_and_in_no_split(load):
@@ -297,6 +340,9 @@ def npz_claiming(shape):
         ("e.csv", "source,target\na,b\nc,\n", "needs two ids"),
         ("e.csv", NODES, "node table"),
         ("e.csv", "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0", "adjacency matrix"),
+        ("e.csv", ",a,b,c\na,0,2,3\nb,2,0,5\nc,3,5,0", "adjacency matrix"),
+        ("e.csv", "0,1,2,3,4,5\n1,2,3,4,5,0", "edge_index"),
+        ("e.txt", "from to\n1 a b\n2 b c\n3 c d\n4 d a", "one name fewer"),
         ("e.txt", "1 2 3 4 5\n2 3\n3 4 5\n4 5", "adjacency list"),
         ("e.csv", b"\x89PNG\0\0", "not a text table"),
         ("g.pkl", "x", "pickle"),

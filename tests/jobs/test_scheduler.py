@@ -116,3 +116,19 @@ def test_retries_are_capped_and_errors_are_one_line(scheduler, viewer, karate):
     )
     error = finished(scheduler, scheduler.want(viewer(), Job(fail, karate))).error
     assert error == "The computation failed: KeyError: 'oops'"
+
+
+def test_a_failure_is_tried_again_later_even_while_watched(
+    scheduler, viewer, karate, tmp_path, monkeypatch
+):
+    def read(graph, path):
+        return path.read_text()
+
+    watcher = viewer()
+    assert finished(scheduler, scheduler.want(watcher, Job(read, karate, tmp_path / "late"))).error
+    (tmp_path / "late").write_text("here now")
+    monkeypatch.setattr("gnnlab.jobs.scheduler.RETRY_AFTER", 0)
+    assert (
+        finished(scheduler, scheduler.want(watcher, Job(read, karate, tmp_path / "late"))).result
+        == "here now"
+    )

@@ -84,6 +84,12 @@ def test_version_1_records_open_whole_and_others_are_refused(tmp_path):
     path = tmp_path / "run.json"
     path.write_text(VERSION_1, encoding="utf-16")
     assert read_record(path)[0].given() == json.loads(VERSION_1)["settings"]
+    on_paper = json.loads(
+        command(
+            "train", "--from", path, "--recipe", "paper", "--depth", 1, "--epochs", 1, "--json"
+        ).stdout
+    )
+    assert on_paper["settings"].items() >= {"hidden": 64, "lr": 0.01, "seed": 4, "size": 80}.items()
     for text, message in (
         (VERSION_1.replace('"version": 1', '"version": 99'), "Upgrade"),
         ("[]", "not a run record"),

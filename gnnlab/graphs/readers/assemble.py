@@ -21,7 +21,7 @@ from gnnlab.graphs.graph import (
     simple_edges,
 )
 from gnnlab.graphs.readers.columns import Roles, choose_roles
-from gnnlab.graphs.readers.numbers import MISSING, is_value, to_numbers
+from gnnlab.graphs.readers.numbers import MISSING, is_value, to_numbers, without_thousands_points
 from gnnlab.graphs.readers.parsed import Parsed, counted
 from gnnlab.graphs.readers.source import MAX_CLASSES, MAX_EDGES, check_limit, check_size
 from gnnlab.graphs.splits import draw_split
@@ -42,6 +42,8 @@ def assemble(name: str, parsed: Parsed, settings: Settings) -> Graph:
     if roles.label is not None:
         labels, class_names = _classes(parsed.columns[roles.label].to_numpy(), size, roles.label)
         notes.append(f"The classes come from the column {roles.label!r}.")
+        if gaps := int((labels[: len(parsed.columns)] == UNLABELLED).sum()):
+            notes.append(f"No class for {counted(gaps, 'node')}: unlabelled, and in no split.")
     else:
         labels, class_names = np.full(size, UNLABELLED), ()
         if roles.label_choices and settings.label is None:
@@ -90,8 +92,10 @@ def _classes(cells: Array, size: int, column: str) -> tuple[Array, tuple[str, ..
     spelled = [re.sub(r"^(-?\d+)[.,]0*$", r"\1", text) for text in spelled]
     keys = [text.casefold().rstrip(".") for text in spelled]
     numeric = all(map(is_value, spelled))
-    # Among words, "NA" or "none" may be a class; among numbers they are gaps.
-    gaps = MISSING if numeric else {"", "?", "-", "nan", "n/a", "#n/a", "null"}
+    # Among words, "none" may be a class; so may NA among two-letter codes, and - beside +.
+    codes_only = all(len(text) in (0, 2) and text.upper() == text for text in spelled)
+    meant = {"none", *["na"] * codes_only, *["-"] * ("+" in keys)}
+    gaps = MISSING if numeric else MISSING - meant
     names = {
         key: text for key, text in zip(keys[::-1], spelled[::-1], strict=True) if key not in gaps
     }
@@ -110,7 +114,10 @@ def _features(parsed: Parsed, roles: Roles, notes: list[str]) -> Matrix:
     size = len(parsed.ids)
     given = parsed.features
     if roles.features:
-        given = np.column_stack([_feature_column(parsed, name) for name in roles.features])
+        columns = without_thousands_points(parsed.columns[list(roles.features)])
+        given = np.column_stack(
+            [_feature_column(columns[name], parsed.decimal_comma) for name in columns]
+        )
     if given is None or given.shape[1] == 0:
         notes.append("No features: each node gets a one-hot identity.")
         return no_features(size)
@@ -134,13 +141,13 @@ def _features(parsed: Parsed, roles: Roles, notes: list[str]) -> Matrix:
     return filled
 
 
-def _feature_column(parsed: Parsed, name: str) -> Array:
+def _feature_column(column: pd.Series, decimal_comma: bool | None) -> Array:
     """A column of numbers, or one column per word where it holds only words."""
-    cells = parsed.columns[name].to_numpy()
+    cells = column.to_numpy()
     codes, distinct = pd.factorize(cells)
     if len(distinct) <= MAX_CLASSES and not any(is_value(t) for t in distinct if t):
         return np.eye(len(distinct))[codes]
-    return to_numbers(cells, parsed.decimal_comma, f"the column {name!r}")
+    return to_numbers(cells, decimal_comma, f"the column {column.name!r}")
 
 
 def _split(parsed: Parsed, labels: Array, which: int, notes: list[str]) -> Split:

@@ -17,11 +17,12 @@ from gnnlab.settings import Settings, unknown
 
 NO_LABEL = "none"
 MOSTLY = 0.9
+ROW_NUMBERS = ("column1", "unnamed0", "row", "no", "nr", "number", "index", "")
 _DRAWING = frozenset(
     {"color", "colour", "shape", "pos", "position", "viz", "graphics", "timeset", "index"}
     | {"posx", "posy", "xpos", "ypos", "fx", "fy", "vx", "vy", "px", "py", "xcoord", "ycoord"}
 )
-_DRAWING_TOGETHER = ({"x", "y"}, {"r", "g", "b"})
+_DRAWING_TOGETHER = ({"x", "y"}, {"r", "g", "b"}, {"color"}, {"colour"})
 
 
 @dataclass(frozen=True)
@@ -101,13 +102,9 @@ def _is_id(name: str, cells: Array) -> bool:
         return True
     if re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name) and len(set(cells)) > MOSTLY * len(cells):
         return True
-    return counts_rows(name, cells)
-
-
-def counts_rows(name: str, cells: Array) -> bool:
-    """Whether the column only numbers the rows, as an exported index does."""
-    nameless = re.fullmatch(r"column1|unnamed0|row|no|nr|number|", plain(name)) is not None
-    could = cells[0] in ("0", "1") and (nameless or len(cells) > 20) if len(cells) else False
+    if plain(name) in ("column1", "unnamed0"):  # an exported index
+        return True
+    could = len(cells) > (0 if plain(name) in ROW_NUMBERS else 20) and cells[0] in ("0", "1")
     return could and np.array_equal(cells, (np.arange(len(cells)) + int(cells[0])).astype(str))
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array
-from gnnlab.graphs.readers.columns import counts_rows, find_column
+from gnnlab.graphs.readers.columns import ROW_NUMBERS, find_column
 from gnnlab.graphs.readers.headers import IDS, NAMES, end_columns, framed, plain
 from gnnlab.graphs.readers.numbers import is_number
 from gnnlab.graphs.readers.parsed import Parsed, linked
@@ -91,13 +91,13 @@ def _edge_rows(table: Table, others: list[Table]) -> tuple[Array, bool, list[str
     known |= {o.cells[0, 0] for o in others if (table.cells[:, :2] == o.cells[0, 0]).sum() > 1}
     rows = framed(table, known - {""})
     named, headless = end_columns(list(rows)), rows.columns[-1].startswith("column ")
-    if named is None and not headless and counts_rows(rows.columns[0], rows.iloc[:, 0].to_numpy()):
-        rows = rows.iloc[:, 1:] if rows.shape[1] > 2 and rows.columns[0] == "column 1" else rows
+    notes = []
     if named is None:
         _check_is_edge_list(rows, alone=not others)
-    first, second = named or (0, 1)
+    first, second = named or _unnamed_ends(rows, headless)
+    if named is None and rows.shape[1] > 2:
+        notes.append(f"The edges join {rows.columns[first]!r} to {rows.columns[second]!r}.")
     ends = rows.iloc[:, [first, second]].to_numpy()
-    notes = []
     lone = (ends == "").any(axis=1)
     if lone.any():
         raise InputError(
@@ -115,12 +115,24 @@ def _edge_rows(table: Table, others: list[Table]) -> tuple[Array, bool, list[str
             "If it is a header, rename the two columns to source and target."
         )
     rest = [name for index, name in enumerate(rows) if index not in (first, second)]
-    weights = [
-        n
-        for n in rest
-        if plain(n) in ("weight", "weights", "value", "count") or (headless and n == rest[0])
-    ]
+    weights = [n for n in rest if _is_weight(n) or (headless and n == "column 3")]
     return ends, bool(weights), notes
+
+
+def _unnamed_ends(rows: pd.DataFrame, headless: bool) -> tuple[int, int]:
+    """The first two columns, unless one numbers the rows or is an arrow between the ends."""
+    if rows.shape[1] < 3:
+        return 0, 1
+    name, middle = plain(rows.columns[0]), rows.iloc[:_SAMPLE, 1].unique()
+    if not headless and name in (*ROW_NUMBERS, "id", "edgeid") and rows.iloc[:, 0].is_unique:
+        return (0, 1) if name == "id" and _is_weight(rows.columns[2]) else (1, 2)
+    is_arrow = len(middle) == 1 and not any(map(str.isalnum, middle[0]))
+    is_relation = set(middle) <= {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"}  # Cytoscape's SIF
+    return (0, 2) if is_arrow or is_relation else (0, 1)
+
+
+def _is_weight(name: str) -> bool:
+    return plain(name) in ("weight", "weights", "value", "count")
 
 
 def _check_is_edge_list(rows: pd.DataFrame, alone: bool) -> None:
@@ -133,11 +145,19 @@ def _check_is_edge_list(rows: pd.DataFrame, alone: bool) -> None:
         and plain(rows.columns[0]) in IDS
         and rows.iloc[:, 0].is_unique
         and not rows.iloc[:, 1].isin(rows.iloc[:, 0]).any()
+        and not (
+            width > 2
+            and rows.iloc[:, 1].isin(rows.iloc[:, 2]).any()
+            and not is_number(rows.iloc[0, 1])
+        )
     ):
         raise InputError("it looks like a node table. Add the edge table, with source and target.")
+    if count == 2 and width > 4 and all(map(str.isdigit, rows.to_numpy().ravel())):
+        raise InputError("it looks like PyG's edge_index, with two rows. Save one edge per row.")
     cells = rows.iloc[-_SAMPLE:, 1:].to_numpy()
     square = width > 2 and abs(count - width) <= 1
-    if (
+    labelled = square and rows.iloc[:, 0].tolist() == list(rows)[1:]
+    if labelled or (
         square
         and np.isin(cells, ["0", "0.0", "1", "1.0", ""]).mean() > 0.8
         and (width > 3 or rows.iloc[:, 0].isin(["0", "1"]).all())
@@ -145,12 +165,7 @@ def _check_is_edge_list(rows: pd.DataFrame, alone: bool) -> None:
         raise InputError(
             "it looks like an adjacency matrix. Save one edge per row, or as Matrix Market."
         )
-    if (
-        width > 3
-        and filled.nunique() > 2
-        and rows.columns[-1].startswith("column ")
-        and not rows.iloc[:, 2].str.startswith("{").any()
-    ):
+    if width > 3 and filled.nunique() > 2 and rows.columns[-1].startswith("column "):
         raise InputError(
             "its rows differ in length, like an adjacency list. Save one edge per row."
         )

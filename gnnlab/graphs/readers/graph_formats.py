@@ -45,6 +45,7 @@ def read_gml(source: Source) -> Parsed:
     text = re.sub(
         r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text), count=1
     )
+    text = re.sub(r"(?m)(?<= )(NaN|-?Inf)$", "NAN", text)  # igraph's spelling
     return from_networkx(nx.parse_gml(text, label=None))
 
 
@@ -100,9 +101,8 @@ def read_node_link(source: Source) -> Parsed:
     links = [
         link if isinstance(link, dict) else {"source": link[0], "target": link[1]} for link in links
     ]
-    ends = np.array(
-        [[_name(link[end]) for end in ("source", "target")] for link in links], dtype=object
-    )
+    keys = ("from", "to") if links and "from" in links[0] else ("source", "target")
+    ends = np.array([[_name(link[end]) for end in keys] for link in links], dtype=object)
     used, positions = set(ends.ravel()), numbered(len(nodes))
     key = next((k for k in ("id", "key", "name") if all(k in node for node in nodes)), None)
     ids = positions if key is None else np.array([_name(node[key]) for node in nodes], dtype=object)

@@ -29,7 +29,7 @@ MISSING = frozenset(
     }
 )
 _TRUTH = {"true": 1.0, "false": 0.0}
-_NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:(?:\d+|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
 _DECORATION = str.maketrans({"−": "-", "．": "."} | dict.fromkeys(" \u00a0\u202f'’$€£%", ""))
 
 
@@ -40,6 +40,23 @@ def is_number(text: str) -> bool:
 def is_value(text: str) -> bool:
     """Whether a cell can stand in a column of numbers."""
     return is_number(text) or text.lower() in MISSING or text.lower() in _TRUTH
+
+
+def without_thousands_points(columns: pd.DataFrame) -> pd.DataFrame:
+    """Where some column has decimal commas, 1.200 in another is twelve hundred."""
+    sample = pd.unique(columns.iloc[:200].to_numpy().ravel())
+    if not any(
+        "," in text and is_number(text) and not _groups_thousands(text, ",") for text in sample
+    ):
+        return columns
+    return columns.apply(_ungrouped)
+
+
+def _ungrouped(column: pd.Series) -> pd.Series:
+    pointed = [text for text in column.unique() if "." in text]
+    if pointed and all(_groups_thousands(text, ".") for text in pointed):
+        return column.map(lambda text: text.replace(".", "")).astype(object)
+    return column
 
 
 def to_numbers(cells: Array, decimal_comma: bool | None, where: str) -> Array:

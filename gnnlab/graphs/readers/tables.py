@@ -18,6 +18,8 @@ SAMPLE_LINES = 200
 # "# text" and Markdown fences go wherever they stand; "#tag" may be an id, and is judged later.
 _SPACED_COMMENT = re.compile(r"^[ \t]*(?:[#%]+(?:[ \t-].*)?|```\w*)$", re.MULTILINE)
 _TIGHT_COMMENT = re.compile(r"^[ \t]*[#%].*$", re.MULTILINE)
+_TAG = re.compile(r"(?<=\S[ \t])[#%]\S+")
+_ATTRIBUTES = re.compile(r" \{(?:'.*)?\}$", re.MULTILINE)  # as NetworkX writes them after an edge
 _EXCEL_HINT = re.compile(r"\A\"?sep=.\"?\n", re.IGNORECASE)
 
 
@@ -36,16 +38,23 @@ def read_table(source: Source) -> Table:
         raise InputError("it is not a text table, nor another format that gnnlab reads.")
     if "#" in text or "%" in text or "```" in text:
         text = _SPACED_COMMENT.sub("", text)
+    if "{" in text:
+        text = _ATTRIBUTES.sub(lambda found: " 1" * ("'weight'" in found[0]), text)
     sample = [
-        line for line in text.lstrip().split("\n", SAMPLE_LINES)[:SAMPLE_LINES] if line.strip()
+        line for line in text.lstrip("\n").split("\n", SAMPLE_LINES)[:SAMPLE_LINES] if line.strip()
     ]
     if not sample:
         raise InputError("it is empty.")
-    separator = max(SEPARATORS, key=lambda mark: _regularity(sample, mark))
+    separator = max(SEPARATORS, key=lambda mark: _fitness(sample, mark))
     widths = _widths(sample, separator)
     usual = _usual(widths)
+    if sample[0].startswith('"') and usual - 1 == widths[0] > 0 and sample[-1].startswith('"'):
+        text = f'""{separator}{text.lstrip()}'  # R gives its row names no header
     if "#" in text or "%" in text:
-        text = _TIGHT_COMMENT.sub(lambda line: _unless_comment(line[0], separator, usual), text)
+        tags = set(_TAG.findall(text))
+        text = _TIGHT_COMMENT.sub(
+            lambda line: _unless_comment(line[0], separator, usual, tags), text
+        )
     check_limit(max(widths), MAX_COLUMNS, "columns")
     check_limit(len(re.findall(r"\n+", text)) * max(widths), MAX_CELLS, "cells")
     try:
@@ -88,15 +97,20 @@ def _usual(widths: list[int]) -> int:
     return Counter(reversed(widths)).most_common(1)[0][0]
 
 
-def _regularity(lines: list[str], separator: str) -> bool:
-    """Whether the separator splits most rows, leaving aside a title."""
+def _fitness(lines: list[str], separator: str) -> tuple[bool, int]:
+    """Whether it splits most rows, leaving aside a title; then how many it splits in all.
+
+    Spaces are the last resort, since names hold them.
+    """
     widths = _widths(lines, separator)
     body = widths[min(3, len(widths) // 2) :]
-    return sum(width > 1 for width in body) > 0.8 * len(body)
+    splits = sum(width > 1 for width in body) > 0.8 * len(body)
+    return splits, 0 if separator == " " or not splits else sum(width > 1 for width in widths)
 
 
-def _unless_comment(line: str, separator: str, width: int) -> str:
-    """Keep a row that starts with # or % only if it reads as data, such as a pair of hashtags."""
+def _unless_comment(line: str, separator: str, width: int, tags: set[str]) -> str:
+    """Keep a row that starts with # or % only if it reads as data, as hashtags do."""
     if separator in " \t":
-        return line if sum(word[0] in "#%" for word in line.split()) > 1 else ""
+        words = line.split()
+        return line if words[0] in tags or sum(word[0] in "#%" for word in words) > 1 else ""
     return line if _widths([line], separator) == [width] else ""
