@@ -105,7 +105,7 @@ def rows(app: Server) -> Iterator[list[str]]:
 
         in_chromium("")  # it has the page's scripts, as after any earlier visit
         alone, work = (
-            asyncio.run(attend(app, "seed=1")).seen["finished picture"],
+            sessions.submit(asyncio.run, attend(app, "seed=1")).result().seen["finished picture"],
             worker_seconds(app),
         )
         yield ["One student alone, the default pair", duration(alone), ""]

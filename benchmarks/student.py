@@ -11,6 +11,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_SECONDS = 400
+RETRY_SECONDS = 2
 
 
 class Student:
@@ -87,7 +88,7 @@ class Student:
             kind == "alert" and element.alert.format == element.alert.ERROR
         ):
             self.problems.append(str(element))
-        elif kind == "html" and "gnnlab-status" in element.html.body:
+        elif kind == "html" and '"gnnlab-status"' in element.html.body:
             self.statuses[path] = re.search(r"<span>(.*?)</span>", element.html.body)[1]
             self._see("status")
             if len(self.statuses) == 2 and all("poch" in text for text in self.statuses.values()):
@@ -106,8 +107,9 @@ class Student:
                 self._see("finished picture")
 
     async def _tick(self, fragment: str, seconds: float) -> None:
-        await asyncio.sleep(seconds)
-        await self.rerun(fragment)
+        for attempt in range(50):  # Streamlit can drop a request, so the ticker repeats it too
+            await asyncio.sleep(seconds + RETRY_SECONDS * bool(attempt))
+            await self.rerun(fragment)
 
     def _see(self, sight: str) -> None:
         self.seen.setdefault(sight, time.monotonic() - self.opened)

@@ -28,7 +28,7 @@ st.sidebar.radio(
     "Lesson",
     titles,
     format_func=titles.__getitem__,
-    **bound("lesson", min(place.lesson, len(course)), go),
+    **bound("lesson", min(place.lesson, len(course)), go, among=titles),
 )
 if here not in order:
     raise InputError(
@@ -63,8 +63,11 @@ if here not in guesses:
     st.stop()
 
 guess = step.answers[min(guesses[here], len(step.answers) - 1)]
-show, mark = (st.success, "Right") if guess.right else (st.warning, "Not quite")
-show(f"**{mark}.** You said: *{guess.text}* {guess.why}")
+if guess.right:
+    st.success(f"**Right: {guess.text}** {guess.why}")
+else:
+    right = next(answer for answer in step.answers if answer.right)
+    st.warning(f"You said: *{guess.text}* {guess.why} **The answer: {right.text}**")
 
 state.borrow(step.link, owner=here)
 with st.sidebar:

@@ -43,7 +43,7 @@ def details() -> None:
         "diagnosis": "Why did it fail?",
         "export": "Take it home",
     }
-    chosen = bound("below", options.below, lambda tab: state.set_options(below=tab))
+    chosen = bound("below", options.below, lambda tab: state.set_options(below=tab), "default")
     st.segmented_control(
         "Look closer",
         tabs,

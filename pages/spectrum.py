@@ -55,7 +55,7 @@ def consequences() -> None:
         "How much of the class survives": view.probe,
         "The matrix Âᵏ": view.matrix,
     }
-    places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium"), st.container()]
+    places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium"), st.container(width=520)]
     for place, (title, draw) in zip(places, parts.items(), strict=True):
         with place, explained():
             st.markdown(f"##### {title}")

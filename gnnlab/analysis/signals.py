@@ -12,6 +12,8 @@ from gnnlab.graphs.graph import Array, Graph
 
 BINS = np.linspace(-1, 1, 25)
 MOST_CHANNELS = 10
+LANCZOS_STEPS = 200
+SETTLED_BELOW = 1e-10
 
 
 @dataclass(frozen=True)
@@ -49,18 +51,23 @@ def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
     rest, halved_at = start - limit, None
     whole = float(np.linalg.norm(rest))
     whole = whole if whole > 1e-9 * np.linalg.norm(start) else np.inf  # it starts at its limit
-    points, weights = lanczos_quadrature(diffusion.matrix.dot, rest, _lanczos_steps(diffusion))
+    left, products = float(np.isfinite(whole)), 0
     values, distance, by_degree = [], [], []
     for k in range(STEPS[-1] + 1):
-        if halved_at is None and np.linalg.norm(rest) <= whole / 2:
+        if halved_at is None and left <= 0.5:
             halved_at = k
         if k in STEPS:
             values.append((limit + rest)[shown] / diffusion.coordinates[shown, None])
-            distance.append(np.linalg.norm(rest) / whole)
+            distance.append(left)
             errors = np.abs(rest[counted]).sum(axis=1) / size[counted]
             by_degree.append([np.median(errors[mask]) for _, mask in groups])
-        rest = diffusion.matrix @ rest
+        if left > SETTLED_BELOW:  # a well-knit graph gets there long before the last step
+            rest, products = diffusion.matrix @ rest, products + 1
+            left = float(np.linalg.norm(rest)) / whole
 
+    # m steps of the quadrature are exact up to k = m, and find the slow patterns well before.
+    steps = min(LANCZOS_STEPS, 3 * len(diffusion.nodes), max(products, 60))
+    points, weights = lanczos_quadrature(diffusion.matrix.dot, start - limit, steps)
     points = np.clip(points, -1, 1)
     fading = weights * np.abs(points) ** (2 * np.array(STEPS)[:, None])
     energy = np.array([np.histogram(points, BINS, weights=row)[0] for row in fading])
@@ -76,10 +83,6 @@ def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
         energy=energy / (start**2).sum(),
         by_degree={name: np.array(by_degree)[:, i] for i, (name, _) in enumerate(groups)},
     )
-
-
-def _lanczos_steps(diffusion: Diffusion) -> int:
-    return min(200, 3 * len(diffusion.nodes))
 
 
 def _start(graph: Graph, diffusion: Diffusion, signal: Signal) -> tuple[Array, Array]:

@@ -68,6 +68,7 @@ def blending_figure(
     base = style.figure(
         traces,
         height=420,
+        meta=style.WIDE,
         margin={"l": 36, "r": 8, "t": 28, "b": 40},
         barmode="overlay",
         annotations=[
@@ -163,7 +164,7 @@ def matrix_figure(graph: Graph, matrices: dict[str, Array]) -> Figure:
     frames = []
     for k, power in zip([0, *(2**p for p in range(11))], matrices["powers"], strict=True):
         within = power[same_class].sum() / power.sum()
-        text = f"Nodes are ordered by class. {within:.0%} of Âᵏ's weight stays within a class."
+        text = f"Nodes are ordered by class. {within:.1%} of Âᵏ's weight stays within a class."
         text = (
             text if graph.num_classes else f"{np.mean(power > 0):.0%} of Âᵏ's entries are not zero."
         )

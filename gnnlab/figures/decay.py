@@ -130,18 +130,14 @@ def decay_figure(spectrum: Spectrum, blending: Blending) -> Figure:
 
 def degree_figure(blending: Blending) -> Figure:
     groups = blending.by_degree
-    shades = [colour for _, colour in style.HEAT][-len(groups) :] if groups else []
+    shades = [colour for _, colour in style.HEAT][-len(groups) :]
     traces = [
         line(at_steps(STEPS), errors, f"degree {name}", shade)
         for (name, errors), shade in zip(groups.items(), shades, strict=True)
     ]
-    caption = "This signal tends to zero on the largest component, so no relative distance exists."
-    if groups:
-        step, names = STEPS.index(8), list(groups)
-        ends = [
-            f"{groups[n][step]:.2g} at degree {n}" for n in dict.fromkeys([names[0], names[-1]])
-        ]
-        caption = f"After 8 steps, the median node's relative distance is {' and '.join(ends)}."
+    step, names = STEPS.index(8), list(groups)
+    ends = [f"{groups[n][step]:.2g} at degree {n}" for n in dict.fromkeys([names[0], names[-1]])]
+    caption = f"After 8 steps, the median node's relative distance is {' and '.join(ends)}."
     return style.figure(
         traces,
         caption,

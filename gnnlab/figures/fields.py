@@ -82,6 +82,7 @@ def fields_figure(
     base = style.figure(
         traces,
         height=490,
+        meta=style.WIDE,
         margin={"l": 2, "r": 10, "t": 4, "b": 30},
         annotations=titles,
         legend={"x": _CURVES[0], "y": _ROWS[1][1], "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
@@ -136,6 +137,7 @@ def jacobian_figure(
         traces,
         caption + drawing.note(),
         height=360,
+        meta=style.WIDE,
         margin={"l": 2, "r": 2, "t": 28, "b": 2},
         annotations=[
             heading("Theory: the walk, with Â's degree factors", domains[0]),
@@ -167,6 +169,7 @@ def layer_use_figure(graph: Graph, positions: Array, model: str, mean_layer: Arr
         f"{names[-1]} on layer {means[-1]:.2f}. Whiskers are one standard "
         f"deviation.{drawing.note()}",
         height=360,
+        meta=style.WIDE,
         margin={"l": 2, "r": 8, "t": 10, "b": 40},
         **drawing.panel(1, (0, 0.52)),
         **style.axes(

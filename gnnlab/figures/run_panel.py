@@ -23,6 +23,7 @@ def run_panel(
     history: Array,
     tsne: Array | None = None,
     tsne_epoch: int | None = None,
+    height: int = HEIGHT,
 ) -> Figure:
     """`tsne` may be of an earlier epoch than `frame`; its title says which."""
     traces, shapes = [], []
@@ -49,7 +50,7 @@ def run_panel(
     return style.figure(
         traces + _curves(graph, plan, history),
         "" if frame is None else caption(graph, frame, tsne),
-        HEIGHT,
+        height,
         margin={"l": 38, "r": 8, "t": 4, "b": 34},
         meta={"glide": True},
         annotations=[

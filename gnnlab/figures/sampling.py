@@ -30,6 +30,7 @@ def sampling_figure(
     base = style.figure(
         traces,
         height=420,
+        meta=style.WIDE,
         margin={"l": 2, "r": 8, "t": 28, "b": 36},
         legend={"orientation": "h", "x": 0.1, "y": 0, "yanchor": "top"},
         annotations=[

@@ -28,12 +28,13 @@ GREY = "#8A8F98"
 FAINT = "rgba(138,143,152,0.22)"
 HEAT: list[list[Any]] = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#7B2FBF"]]
 SIGNED = [[0, BLUE], [0.5, "#C9CCD1"], [1, RED]]
+WIDE = {"min_width": 760}  # as `meta`: on a phone it scrolls sideways, and is not squeezed
 PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
 
 _MODEL_COLOURS = {
-    "gcn": RED, "jknet": PINK, "appnp": GREEN, "gcnii": BLUE, "mlp": BROWN, "sgc": ORANGE,
+    "gcn": RED, "jknet": PINK, "appnp": GREEN, "gcnii": BLUE, "mlp": "#7A8CA8", "sgc": ORANGE,
 }  # fmt: skip
-_OTHER_COLOURS = (VIOLET, TEAL, LIME, SKY, "#E05C8A", "#6B8E23", "#B8860B", "#7A8CA8", "#C060D0")
+_OTHER_COLOURS = (VIOLET, TEAL, LIME, SKY, "#E05C8A", "#6B8E23", "#B8860B", BROWN, "#C060D0")
 
 
 def model_colour(name: str) -> str:
@@ -49,7 +50,7 @@ def class_symbol(label: int) -> str:
     return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
 
 
-def translucent(colour: str, opacity: float = 0.16) -> str:
+def translucent(colour: str, opacity: float = 0.12) -> str:
     return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
 
 

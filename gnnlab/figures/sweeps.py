@@ -13,6 +13,7 @@ from gnnlab.figures import style
 from gnnlab.figures.nodes import cloud, fitted
 from gnnlab.figures.style import GREY, Figure, Trace, axis, heading, line, literal
 from gnnlab.graphs.graph import Array, Graph
+from gnnlab.models.registry import model_class
 from gnnlab.settings import FIELDS
 from gnnlab.training.scoring import DEGREE_COLUMNS
 
@@ -25,6 +26,7 @@ MEASURES = {
 }
 HEIGHT = 350
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_MOST_BY_COLOUR = 6
 _VARIANT_COLOURS = (style.TEAL, style.VIOLET, style.ORANGE, style.LIME)
 _HEAT = [[0, "#EE9455"], [0.65, "#F3F0EA"], [0.9, "#BBD5F7"], [1, "#6FA5F0"]]
 THUMBNAIL_NODES = 1_200
@@ -156,7 +158,9 @@ def thumbnails_figure(
         f"t-SNE of a GCN's output, coloured by class{f', one node in {every}' * (every > 1)}. "
         f"SMV is {smvs[first]:.2f} at depth {first} and {smvs[last]:.2f} at depth {last}."
     )
-    return style.figure(traces, caption, 150, margin={"l": 0, "r": 0, "t": 20, "b": 0}, **layout)
+    return style.figure(
+        traces, caption, 150, meta=style.WIDE, margin={"l": 0, "r": 0, "t": 20, "b": 0}, **layout
+    )
 
 
 def _series(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str, str]]:
@@ -171,7 +175,16 @@ def _series(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str, str]]:
             if turn
             else style.model_colour(model)
         )
-        found.append((str(name), runs, colour, _DASHES[turn % len(_DASHES)]))
+        dash = _DASHES[turn % len(_DASHES)]
+        if rows.model.nunique() > _MOST_BY_COLOUR:  # then plain, residual and gated get a dash each
+            dash = (
+                "solid"
+                if model_class(model).family == "Gated"
+                else "dash"
+                if "res" in model
+                else "dot"
+            )
+        found.append((str(name), runs, colour, dash))
         seen.append(model)
     return found
 
@@ -219,11 +232,12 @@ def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
         name: own[means.index[-1]] for name, own in ends.items() if means.index[-1] in own.index
     }
     best = max(there, key=there.__getitem__)
+    first, last = (str(at).removesuffix(".0") for at in means.index[[0, -1]])
     where = FIELDS[x].title if x in ("alpha", "beta") else x.replace("_", " ")
     text = (
         f"{'The largest change: ' * (len(ends) > 1)}{_quoted(moved)} goes from "
         f"{_value(means.iloc[0], measure)} "
-        f"at {where} {means.index[0]} to {_value(means.iloc[-1], measure)} at {means.index[-1]}"
+        f"at {where} {first} to {_value(means.iloc[-1], measure)} at {last}"
     )
     if best != moved:
         text += f", where {_quoted(best)} has {_value(there[best], measure)}"

@@ -9,6 +9,7 @@ from gnnlab.graphs.graph import Array, Graph, normalised
 
 PIVOTS = 24
 MOST_BY_STRESS = 400
+MOST_BY_TREE = 6_000
 MOST_BY_TSNE = 25_000
 MOST_LAID_OUT = 60  # further, smaller components are drawn as rings
 
@@ -87,7 +88,7 @@ def _graph_tsne(adjacency: sp.csr_array, start: Array) -> Array:
     embedding = TSNEEmbedding(
         start * 1e-2,
         PrecomputedAffinities(sp.csr_matrix(walk + walk.T)),
-        negative_gradient_method="bh",
+        negative_gradient_method="bh" if len(start) <= MOST_BY_TREE else "fft",
         theta=1.0,
         random_state=0,
     )

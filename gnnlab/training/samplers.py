@@ -23,6 +23,26 @@ VRGCN_NEIGHBOURS = 2
 Batch = tuple[Array, Adjacency]
 
 
+def sample_batch(
+    sampler: str,
+    graph: Graph,
+    targets: Array,
+    depth: int,
+    rng: np.random.Generator,
+    history: list[Array],
+    size: int | None = None,
+) -> Batch:
+    """`size` overrides the sampler's usual one. VR-GCN updates `history` in place."""
+    if sampler == "vrgcn":  # it samples only the change since each node was last computed
+        nodes, estimates, computed = _layer_by_layer(
+            graph, targets, depth, lambda rows: thinned(rows, size or VRGCN_NEIGHBOURS, rng)
+        )
+        return nodes, _ControlVariate(estimates, graph.a_hat[nodes], nodes, computed, history)
+    return (neighbour_batch if sampler == "neighbor" else fastgcn_batch)(
+        graph, targets, depth, rng, size
+    )
+
+
 def neighbour_batch(
     graph: Graph, targets: Array, depth: int, rng: np.random.Generator, size: int | None = None
 ) -> Batch:
@@ -63,21 +83,6 @@ def fastgcn_batch(
 
     nodes, estimates, _ = _layer_by_layer(graph, targets, depth, sample)
     return nodes, _Layered(estimates)
-
-
-def vrgcn_batch(
-    graph: Graph,
-    targets: Array,
-    depth: int,
-    rng: np.random.Generator,
-    history: list[Array],
-    size: int | None = None,
-) -> Batch:
-    """Sample only the change since each node was last computed. `history` is updated in place."""
-    nodes, estimates, computed = _layer_by_layer(
-        graph, targets, depth, lambda rows: thinned(rows, size or VRGCN_NEIGHBOURS, rng)
-    )
-    return nodes, _ControlVariate(estimates, graph.a_hat[nodes], nodes, computed, history)
 
 
 class _Layered(Adjacency):
@@ -140,19 +145,3 @@ def _among(nodes: Array, rows: Array, block: sp.csr_array) -> sp.csr_array:
     entries = block.tocoo()
     places = np.searchsorted(nodes, rows[entries.row]), np.searchsorted(nodes, entries.col)
     return sp.csr_array((entries.data, places), shape=(len(nodes), len(nodes)))
-
-
-def sample_batch(
-    sampler: str,
-    graph: Graph,
-    targets: Array,
-    depth: int,
-    rng: np.random.Generator,
-    history: list[Array],
-    size: int | None = None,
-) -> Batch:
-    if sampler == "vrgcn":
-        return vrgcn_batch(graph, targets, depth, rng, history, size)
-    return (neighbour_batch if sampler == "neighbor" else fastgcn_batch)(
-        graph, targets, depth, rng, size
-    )

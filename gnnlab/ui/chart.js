@@ -64,11 +64,11 @@ class Chart {
     const turn = ++this.turn;
     const { data, layout } = (this.current = atFrame(this.figure, +this.slider.value));
     const { color, fontFamily, fontSize } = getComputedStyle(this.root);
+    Object.assign(this.plot.style, { height: `${layout.height}px`, minWidth: `${layout.meta.min_width ?? 0}px` });
     layout.width = this.plot.offsetWidth;
     layout.font = { color, family: fontFamily, size: 0.86 * parseFloat(fontSize) };
     this.find(".caption").textContent = this.plot.ariaLabel = layout.meta.caption;
     this.find("output").textContent = `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;
-    this.plot.style.height = `${layout.height}px`;
     const paint = async (traces) => {
       const began = performance.now();
       const config = { displayModeBar: false, showTips: false, plotGlPixelRatio: Math.min(devicePixelRatio, 2) };

@@ -16,7 +16,7 @@ from gnnlab.figures.style import Figure
 
 PACKED_BYTES = 40_000_000
 _HTML = """<div class="gnnlab-chart">
-<div class="plot" role="img"></div>
+<div class="view"><div class="plot" role="img"></div></div>
 <div class="save"><button class="png" title="Save as PNG">PNG</button>
 <button class="svg" title="Save as SVG">SVG</button></div>
 <div class="scrub" hidden><button class="play">Play</button>

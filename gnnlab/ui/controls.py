@@ -1,6 +1,6 @@
 """Widgets for settings. Their labels, bounds and help come from `Settings`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -19,8 +19,23 @@ _SPELLED = {"full": "Full graph", **SAMPLERS}
 _STEPS = {"beta": 0.005, "lr": 0.005, "weight_decay": 1e-4, "size": 50, "epochs": 50, "hidden": 8}
 
 
-def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
-    """The keywords that make a widget show `value`, and pass the user's choice to `apply`."""
+def bound(
+    name: str,
+    value: Any,
+    apply: Callable[[Any], object],
+    keyword: str = "value",
+    among: Iterable[Any] | None = None,
+) -> dict[str, Any]:
+    """The keywords that make a widget show `value`, and pass the user's choice to `apply`.
+
+    The value is also the widget's default, under `keyword` or as an index `among` its options:
+    a widget that the browser mounts anew starts from that, whatever the session remembers.
+    """
+    default = (
+        {keyword: value}
+        if among is None
+        else {"index": None if value is None else list(among).index(value)}
+    )
     key = f"control-{name}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
@@ -29,7 +44,7 @@ def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, An
         apply(st.session_state[key])
         st.rerun()  # the whole page, also from a widget inside a live part
 
-    return {"key": key, "on_change": changed}
+    return {"key": key, "on_change": changed, **default}
 
 
 def setting(
@@ -59,7 +74,8 @@ def widget(
     labels: Mapping[str, str] | None = None,
 ) -> None:
     label = f"{field.title}{why_disabled}"
-    options: dict[str, Any] = bound(name, value, apply) | {
+    words = labels or {word: _SPELLED.get(word, word.capitalize()) for word in choices(field)}
+    options: dict[str, Any] = bound(name, value, apply, among=words or None) | {
         "help": field.description,
         "disabled": bool(why_disabled),
     }
@@ -67,8 +83,7 @@ def widget(
         st.toggle(label, **options)
     elif field.annotation is str:
         st.text_input(label, max_chars=field.metadata[0].max_length, **options)
-    elif choices(field):
-        words = labels or {word: _SPELLED.get(word, word.capitalize()) for word in choices(field)}
+    elif words:
         st.selectbox(label, words, format_func=words.__getitem__, **options)
     else:
         low, high = bounds(field)
@@ -96,7 +111,10 @@ def graph_picker() -> None:
     if state.upload() is not None or chosen.graph == UPLOAD:
         titles = {UPLOAD: "Your upload"} | titles
     st.selectbox(
-        "Graph", titles, format_func=titles.__getitem__, **bound("graph", chosen.graph, choose)
+        "Graph",
+        titles,
+        format_func=titles.__getitem__,
+        **bound("graph", chosen.graph, choose, among=titles),
     )
     if chosen.graph == UPLOAD:
         st.caption("Only this tab has it: a link cannot carry an upload.")

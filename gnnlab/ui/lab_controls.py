@@ -70,14 +70,16 @@ def lab_controls() -> None:
         "Model",
         list(models()),
         format_func=model_label,
-        **bound("model", link.settings.model, lambda name: state.change(model=name)),
+        **bound(
+            "model", link.settings.model, lambda name: state.change(model=name), among=models()
+        ),
     )
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         st.selectbox(
             "Compare with",
             others,
             format_func=others.__getitem__,
-            **bound("versus", link.versus, lambda name: state.update(versus=name)),
+            **bound("versus", link.versus, lambda name: state.update(versus=name), among=others),
         )
         st.button("Pin", help="Keep the left run, to compare the next one with.", on_click=_pin)
     for name in _SLIDERS:

@@ -28,7 +28,7 @@ def lesson_controls(step: Step) -> None:
 
 def lesson_figure(step: Step) -> None:
     if step.figure == "lab":
-        run_view(sides())
+        run_view(sides(), height=390)
     else:
         live("lesson", lambda: _draw(step.figure))
 

@@ -41,15 +41,14 @@ class Playhead:
         self.seen = max(epochs, default=0) if self.epoch is None else self.epoch
 
 
-def playhead(name: str, runs: tuple[str, ...]) -> Playhead:
-    key = f"playhead-{name}"
-    if key not in st.session_state or st.session_state[key].runs != runs:
-        st.session_state[key] = Playhead(runs)
-    head: Playhead = st.session_state[key]
+def playhead(runs: tuple[str, ...]) -> Playhead:
+    if "playhead" not in st.session_state or st.session_state.playhead.runs != runs:
+        st.session_state.playhead = Playhead(runs)
+    head: Playhead = st.session_state.playhead
     return head
 
 
-def transport(name: str, head: Playhead, at_end: bool) -> None:
+def transport(head: Playhead, at_end: bool) -> None:
     if head.playing and not at_end:
         first = "Pause", ":material/pause:", head.pause
     else:
@@ -62,7 +61,7 @@ def transport(name: str, head: Playhead, at_end: bool) -> None:
             label,
             icon=icon,
             on_click=action,
-            key=f"transport-{name}-{index}",
+            key=f"transport-{index}",
             width=88,
             size="small",
         )

@@ -27,6 +27,7 @@ def published_view() -> None:
     chart("published", published_figure, rows, DEPTH_TABLE, same="shipped", on_click=clicked)
     st.caption(
         "Published: Chen et al. 2020, table 3. Its GCN and JKNet rows come from Rong et al. 2020, "
-        "who tuned each depth at width 128; ours keep one recipe throughout."
+        "who tuned each depth at width 128. Ours keep one recipe throughout: GCN's has width 16, "
+        "and its stopping rule ends most deep runs within 70 epochs."
     )
     st.table(reproduction_table(), hide_index=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from gnnlab.errors import InputError
-from gnnlab.figures.run_panel import run_panel
+from gnnlab.figures.run_panel import HEIGHT, run_panel
 from gnnlab.figures.style import model_colour
 from gnnlab.graphs.graph import Array
 from gnnlab.jobs.runs import Preview, Training, final_picture
@@ -22,8 +22,8 @@ from gnnlab.ui.text import class_legend, status_bar
 PREVIEW_SECONDS = 1.5  # between t-SNEs of a run in training, which they slow down
 
 
-def run_view(sides: Sequence[Side], name: str = "run") -> None:
-    live(name, lambda: _draw(sides, name))
+def run_view(sides: Sequence[Side], height: int = HEIGHT) -> None:
+    live("run", lambda: _draw(sides, height))
 
 
 def trainings(sides: Sequence[Side]) -> list[Training | InputError]:
@@ -43,21 +43,21 @@ def healthy_runs(sides: Sequence[Side]) -> list[tuple[str, Training]]:
     return [(side.title, run) for side, run in found if isinstance(run, Training) and not run.error]
 
 
-def _draw(sides: Sequence[Side], name: str) -> None:
+def _draw(sides: Sequence[Side], height: int) -> None:
     found = trainings(sides)
     runs = [run for run in found if isinstance(run, Training)]
     if not scheduler().others_waiting(viewer()):  # a first frame is too quick for a blank screen
         scheduler().wait(lambda: all(run.frames or run.done for run in runs), BRIEF_WAIT_SECONDS)
     finished = all(run.done for run in runs)
-    head = playhead(name, tuple(run.key for run in runs))
+    head = playhead(tuple(run.key for run in runs))
     head.move([frame.epoch for run in runs for frame in run.frames], finished)
     if head.epoch is not None and (head.playing or head.steps):
         redraw_soon(ticks=1.5)
     same_classes = len({side.graph.class_names for side in sides}) == 1
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        transport(name, head, at_end=finished and head.epoch is None)
+        transport(head, at_end=finished and head.epoch is None)
         if same_classes:
-            with st.container(key=f"legend-{name}"):
+            with st.container(key="legend"):
                 class_legend(sides[0].graph)
     for index, place in enumerate(st.columns(len(sides), gap="medium")):
         with place, st.container(gap="xsmall"), explained():
@@ -66,12 +66,12 @@ def _draw(sides: Sequence[Side], name: str) -> None:
                 raise run
             if run.error is not None:
                 raise InputError(run.error)
-            _panel(f"{name}-{index}", sides[index].title, run, head)
+            _panel(f"run-{index}", sides[index].title, run, head, height)
             if not same_classes:
                 class_legend(run.graph)
 
 
-def _panel(name: str, title: str, run: Training, head: Playhead) -> None:
+def _panel(name: str, title: str, run: Training, head: Playhead, height: int) -> None:
     plan, result, history, frames = run.plan, run.result, run.history, run.frames
     final = want(final_picture(run))
     frame: Frame | None
@@ -97,8 +97,8 @@ def _panel(name: str, title: str, run: Training, head: Playhead) -> None:
     heading = title if "depth" in plan.model.ignores else f"{title} · depth {plan.settings.depth}"
     status_bar(heading, status, share, model_colour(plan.settings.model))
     moment = frame and frame.epoch, len(history), tsne is None, tsne is final.result, tsne_epoch
-    arguments = run.graph, plan, frame, history, tsne, tsne_epoch
-    chart(name, run_panel, *arguments, same=(run.key, moment))
+    arguments = run.graph, plan, frame, history, tsne, tsne_epoch, height
+    chart(name, run_panel, *arguments, same=(run.key, moment, height))
 
 
 def _preview_at(run: Training, epoch: int) -> tuple[Array | None, int]:

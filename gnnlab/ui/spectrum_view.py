@@ -111,6 +111,9 @@ class SpectrumView:
 
     def by_degree(self) -> None:
         _, _, blending, key = self.blending(height=330)
+        if not blending.by_degree:
+            st.caption("This signal tends to zero, so it has no relative distance. Try another.")
+            return
         chart("by-degree", degree_figure, blending, same=key)
 
     def probe(self) -> None:

@@ -25,6 +25,7 @@ def sweep_controls() -> None:
             "models",
             chosen_models(options),
             lambda names: state.set_options(models=",".join(names) or None),
+            "default",
         )
         st.multiselect("Models", list(models()), format_func=model_label, **chosen)
     if options.view == OWN:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -108,42 +109,51 @@ def offer_communities() -> None:
 
 
 def _column_pickers(draft: Draft, parsed: Parsed) -> None:
+    def pick(label: str, setting: str, value: Any, options: Iterable[Any], **look: Any) -> None:
+        # A new class column resets the features, which may have included it.
+        reset = {"feature_columns": None} if setting == "label" else {}
+        listed = list(dict.fromkeys(options))
+        chosen = bound(
+            f"own-{setting}",
+            value,
+            lambda new: draft.choose(**{setting: new}, **reset),
+            among=listed,
+        )
+        st.selectbox(label, listed, **look, **chosen)
+
     columns = list(parsed.columns)
     roles = choose_roles(parsed, draft.choices.but(feature_columns=None))
     if parsed.id_choices:
-        ids = bound("id-column", parsed.id_column, lambda name: draft.choose(id_column=name))
-        st.selectbox("Id column", parsed.id_choices[:MOST_LISTED_COLUMNS], **ids)
+        pick(
+            "Id column",
+            "id_column",
+            parsed.id_column,
+            [parsed.id_column, *parsed.id_choices[:MOST_LISTED_COLUMNS]],
+        )
+    likely = [*filter(None, [roles.label]), *roles.label_choices, *columns][:MOST_LISTED_COLUMNS]
     special = {NO_LABEL: "No classes", COMMUNITIES: "Detected communities"}
-    options = [*dict.fromkeys([*filter(None, [roles.label]), *roles.label_choices, *columns])][
-        :MOST_LISTED_COLUMNS
-    ]
-    label = roles.label or draft.choices.label or (None if roles.label_choices else NO_LABEL)
-    st.selectbox(
+    pick(
         "Class column",
-        [*options, *(name for name in special if name not in options)],
-        format_func=lambda name: name if name in options else special[name],
+        "label",
+        roles.label or draft.choices.label or (None if roles.label_choices else NO_LABEL),
+        [*likely, *special],
+        format_func=lambda name: name if name in columns else special[name],
         placeholder="Which column is the class?",
-        index=None,
-        **bound("class-column", label, lambda name: draft.choose(label=name, feature_columns=None)),
     )
     others = [name for name in columns if name != roles.label]
     if parsed.features is None and 0 < len(others) <= MOST_LISTED_COLUMNS:
-        chosen = (
-            roles.features
-            if draft.choices.feature_columns is None
-            else draft.choices.feature_columns
-        )
+        given = draft.choices.feature_columns
         features = bound(
-            "feature-columns",
-            list(chosen),
+            "own-features",
+            list(roles.features if given is None else given),
             lambda names: draft.choose(feature_columns=tuple(names)),
+            "default",
         )
         st.multiselect(
             "Feature columns", others, placeholder="None: one-hot identities", **features
         )
     if len(parsed.splits) > 1:
-        split = bound("own-split", draft.choices.split, lambda number: draft.choose(split=number))
-        st.selectbox("Split", range(len(parsed.splits)), **split)
+        pick("Split", "split", draft.choices.split, range(len(parsed.splits)))
 
 
 def _example() -> bytes:

@@ -32,3 +32,13 @@ def test_presenter_mode_has_larger_type_and_a_phone_needs_no_sideways_scrolling(
     page = visit("/?graph=karate&depth=2")
     settle(page)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_a_control_that_returns_in_a_later_step_shows_its_value(visit):
+    page = visit("/course?lesson=4&step=2")
+    page.get_by_role("button", name="About what a shallow").click()
+    page.get_by_role("slider", name="Depth").wait_for()
+    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="A tenth").click()
+    page.locator(".caption", has_text="At depth 32").wait_for()
+    expect(page.locator(".st-key-control-depth")).to_contain_text("32")

@@ -178,6 +178,9 @@ def noise(step, graph):
 
     assert round(mean("depth", model="mlp"), 2) == 0.58
     assert np.argmin(kinds(0)) == 2
+    assert max(kinds(1)) < 0.45
+    spoiled = {m: mean("feature-noise", model=m, feature_noise=0.6) for m in PLAIN + GATED}
+    assert max(spoiled[m] for m in GATED) < min(spoiled[m] for m in PLAIN)
     return np.equal(kinds(1), max(kinds(1)))
 
 
