@@ -55,7 +55,8 @@ def setting(
 ) -> None:
     """The widget for one setting, disabled if `unused_by` names the models on screen."""
     value = getattr(state.settings(), name) if value is None else value
-    note = f" · not used by {' or '.join(unused_by)}" if unused_by else ""
+    models_named = " or ".join(unused_by) if len(unused_by) < 3 else "these models"
+    note = f" · not used by {models_named}" if unused_by else ""
     widget(name, FIELDS[name], value, apply or (lambda new: state.change(**{name: new})), note)
 
 
