@@ -1,8 +1,10 @@
 import inspect
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from gnnlab.models.gcnii import GCNII
+from tests.helpers import ROOT
 
 SMALL = {"graph": "karate", "depth": 4, "epochs": 10}
 
@@ -72,3 +74,9 @@ def test_extreme_runs_still_draw(open_page, link, words):
 def test_a_dead_network_is_called_one_point(open_page):
     page = open_page(graph="karate", depth=64, hidden=1, epochs=10, versus="none")
     assert "every node has the same embedding" in page.figures["run-0"]["layout"]["meta"]["caption"]
+
+
+def test_the_entry_point_also_works_as_a_plain_script(open_page):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    app.query_params.update({"graph": "karate", "depth": "2"})
+    assert app.run().slider(key="control-depth").value == 2
