@@ -201,6 +201,16 @@ def test_node_tables_from_r_pandas_and_spreadsheets(load, nodes, labels, feature
     assert dense(graph.features).tolist() == features
 
 
+@pytest.mark.parametrize("line", ["# of rooms", "#3", "% share", "plain"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_line_inside_a_quoted_cell_is_no_comment(load, line, separator):
+    rows = ['# the 5" disks', "id,name,class", f'a,"Ann\n{line}",x', "b,Bo,x", 'c,"C ""C""",y']
+    nodes = "\n".join(rows).replace(",", separator)
+    graph = load({"nodes.csv": nodes, "edges.csv": "source,target\na,b\nb,c"})
+    assert graph.display_names.tolist() == [f"Ann\n{line}", "Bo", 'C "C"']
+    assert graph.labels.tolist() == [0, 0, 1]
+
+
 def test_an_id_in_the_edges_only_is_kept_unlabelled_and_in_no_split(load):
     graph = load({"nodes.txt": "id class\na x\nb y\n", "edges.txt": "a b\nb c\n"})
     assert graph.node_names.tolist() == ["a", "b", "c"]

@@ -149,12 +149,19 @@ def test_drop_edge_acts_in_training_only(karate):
     )
 
 
-def test_pair_norm_keeps_a_deep_sgc_apart():
+def test_pair_norm_keeps_a_deep_sgc_apart_on_a_connected_graph():
     smv = [
-        gnnlab.train("sbm", model="sgc", depth=64, pair_norm=on).outcome.frame.smv
+        gnnlab.train("karate", model="sgc", depth=64, pair_norm=on).outcome.frame.smv
         for on in (False, True)
     ]
     assert smv[0] < 0.05 < 0.4 < smv[1]
+
+
+def test_isolated_nodes_can_take_all_the_spread_that_pair_norm_holds():
+    graph = gnnlab.load_graph("sbm")
+    squares = gnnlab.train(graph, model="sgc", depth=64, pair_norm=True).embeddings() ** 2
+    assert squares.sum() == pytest.approx(graph.num_nodes, rel=1e-3)
+    assert squares[graph.degrees == 0].sum() > 0.99 * squares.sum()
 
 
 def test_noise_touches_its_share_and_keeps_density_and_scale(cora):

@@ -16,8 +16,10 @@ from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, Source, check_l
 SEPARATORS = ("\t", ";", ",", "|", " ")
 SAMPLE_LINES = 200
 # "# text" and Markdown fences go wherever they stand; "#tag" may be an id, and is judged later.
-_SPACED_COMMENT = re.compile(r"^[ \t]*(?:[#%]+(?:[ \t-].*)?|```\w*)$", re.MULTILINE)
-_TIGHT_COMMENT = re.compile(r"^[ \t]*[#%].*$", re.MULTILINE)
+# A line inside a quoted cell is neither, so such cells are matched first, and kept.
+_QUOTED = r'(?P<cell>"(?<![^\n\t;,| ]")[^"]*+(?:""[^"]*+)*+"(?![^\n\t;,| ]))'
+_SPACED_COMMENT = re.compile(_QUOTED + r"|^[ \t]*(?:[#%]+(?:[ \t-].*)?|```\w*)$", re.MULTILINE)
+_TIGHT_COMMENT = re.compile(_QUOTED + r"|^[ \t]*[#%].*$", re.MULTILINE)
 _TAG = re.compile(r"(?<=\S[ \t])[#%]\S+")
 _ATTRIBUTES = re.compile(r" \{(?:'.*)?\}$", re.MULTILINE)  # as NetworkX writes them after an edge
 _EXCEL_HINT = re.compile(r"\A\"?sep=.\"?\n", re.IGNORECASE)
@@ -37,7 +39,7 @@ def read_table(source: Source) -> Table:
     if "\0" in text:
         raise InputError("it is not a text table, nor another format that gnnlab reads.")
     if "#" in text or "%" in text or "```" in text:
-        text = _SPACED_COMMENT.sub("", text)
+        text = _SPACED_COMMENT.sub(r"\g<cell>", text)
     if "{" in text:
         text = _ATTRIBUTES.sub(lambda found: " 1" * ("'weight'" in found[0]), text)
     sample = [
@@ -53,7 +55,7 @@ def read_table(source: Source) -> Table:
     if "#" in text or "%" in text:
         tags = set(_TAG.findall(text))
         text = _TIGHT_COMMENT.sub(
-            lambda line: _unless_comment(line[0], separator, usual, tags), text
+            lambda found: found["cell"] or _unless_comment(found[0], separator, usual, tags), text
         )
     check_limit(max(widths), MAX_COLUMNS, "columns")
     check_limit(len(re.findall(r"\n+", text)) * max(widths), MAX_CELLS, "cells")
