@@ -20,12 +20,11 @@ def main() -> None:
         settle(page)
         shots.append((time.monotonic() - 1.5, page.screenshot()))
         slider = page.get_by_role("slider", name="Depth")
-        for key in ("PageUp",) * 5:
-            slider.press(key)
-        page.get_by_text("Epoch").first.wait_for()
+        for _ in range(5):  # six layers a press
+            slider.press("PageUp")
+        page.locator("[data-gnnlab-busy=true]").first.wait_for(state="attached")
         while not page.evaluate(SETTLED):
             shots.append((time.monotonic(), page.screenshot()))
-            page.wait_for_timeout(200)
         settle(page)
         shots.append((time.monotonic(), page.screenshot()))
     times = [at for at, _ in shots]

@@ -1,9 +1,10 @@
-"""This tab's state: read from the URL when that changes, and written back after every change."""
+"""This tab's state: read from the URL on arrival, and written back after every change."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import named_graph
@@ -95,13 +96,17 @@ def go_to(page: str) -> None:
 
 
 def sync_url(place_only: bool = False) -> None:
-    """Moving between pages empties the URL; the state then carries over."""
-    found = st.query_params.to_dict()
-    if found and found != st.session_state.get("url"):
+    """Read the URL on arrival and after Back or Forward; otherwise only write it.
+
+    Any other rerun may carry an outdated URL, sent before our last one reached the browser.
+    """
+    found, written = st.query_params.to_dict(), st.session_state.get("url")
+    context = get_script_run_ctx()
+    if found and (written is None or (context and context.is_history_navigation)):
         st.session_state.link = parse_link(found)
     wanted = link().parameters()
     if place_only:  # a lesson brings its own settings
         wanted = {"lesson": "1"} | {name: wanted[name] for name in _PLACE if name in wanted}
     st.session_state.url = wanted
-    if wanted != found:
+    if not wanted == found == written:
         st.query_params.from_dict(wanted)

@@ -1,6 +1,8 @@
 import re
+from functools import partial
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 import gnnlab
@@ -37,6 +39,47 @@ def test_a_slider_retrains_and_the_url_reproduces_it(visit):
     page.reload()
     settle(page)
     assert statuses(page) == shown
+
+
+@pytest.mark.parametrize(("second", "depth"), [("ArrowRight", 6), ("ArrowLeft", 4)])
+def test_on_a_slow_network_a_second_move_does_not_undo_the_first(page, visit, second, depth):
+    on_the_way, slow = [], False
+
+    def relay(socket):
+        def pass_on(message):
+            on_the_way.append(partial(socket.send, message))
+            if not slow:
+                deliver()
+
+        socket.connect_to_server().on_message(pass_on)
+
+    def deliver():
+        while on_the_way:
+            on_the_way.pop(0)()
+
+    page.route_web_socket(re.compile("_stcore/stream"), relay)
+    slider, slow = visit(SMALL).get_by_role("slider", name="Depth"), True
+    for key in ("ArrowRight", second):
+        slider.press(key)
+        page.wait_for_timeout(1_000)
+    slow = False
+    deliver()
+    settle(page)
+    assert slider.input_value() == str(depth)
+    assert f"depth={depth}&" in page.url
+    assert all(f"depth {depth}" in status for status in statuses(page))
+
+
+def test_back_and_forward_restore_the_settings(visit):
+    page = visit(SMALL)
+    page.get_by_role("slider", name="Depth").press("ArrowRight")
+    page.wait_for_url(re.compile("depth=5"))
+    settle(page)
+    for move, depth in ((page.go_back, 4), (page.go_forward, 5)):
+        move()
+        expect(page.locator(".gnnlab-status").first).to_contain_text(f"depth {depth}")
+        settle(page)
+        assert page.get_by_role("slider", name="Depth").input_value() == str(depth)
 
 
 def test_hover_names_the_node_its_class_and_its_prediction(visit):
