@@ -49,7 +49,7 @@ def opening_rows(app: Server, page: Page) -> Iterator[list[str]]:
             clicked = time.time()
             page.locator(f'a[href$="/{path}"]').first.click()
             yield [
-                f"/{path} opens on {graph}, uncached",
+                f"/{path}: first chart on {graph}, uncached",
                 *within(_painted(page, name) - clicked, target),
             ]
             settle(page)

@@ -60,10 +60,12 @@ async def with_lessons_meanwhile(
 async def drag(app: Server, student: Student) -> None:
     await student.until("page")
     reading = asyncio.ensure_future(student.until("never"))
-    for depth in range(14, 64):
-        await student.rerun(slider=("Depth", depth))
-        await asyncio.sleep(0.2)
-    reading.cancel()
+    try:
+        for depth in range(14, 64):
+            await student.rerun(slider=("Depth", depth))
+            await asyncio.sleep(0.2)
+    finally:
+        reading.cancel()
 
 
 async def beside(app: Server, nuisance: str, seed: int) -> float:
@@ -142,7 +144,7 @@ def rows(app: Server) -> Iterator[list[str]]:
     ]
 
     for seed, (nuisance, what) in enumerate(
-        [("drag", "50 slider moves"), ("sweep", "a 300-run sweep")], 3
+        [("drag", "five slider moves a second"), ("sweep", "a 300-run sweep")], 3
     ):
         yield [
             f"The default pair beside {what}",

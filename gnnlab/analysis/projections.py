@@ -33,7 +33,7 @@ def tsne(x: Any, start: Array | None = None) -> Array:
     _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     if len(first) < FEWEST_FOR_TSNE:
         return points[:, :2].astype(np.float64)
-    continues = start is not None and bool(np.ptp(start[first]))
+    continues = start is not None and bool(np.ptp(start[first], axis=0).any())
     return _embed(points[first], start[first] if continues and start is not None else None)[inverse]
 
 
@@ -89,7 +89,11 @@ def _embed(points: Array, start: Array | None) -> Array:
         method="exact" if size <= EXACT_NEIGHBOURS_UP_TO else "annoy",
         random_state=0,
     )
-    first = points[:, :2] / points[:, 0].std() * 1e-2 if start is None else start
+    if start is None:
+        first, gathering, spreading = points[:, :2] / points[:, 0].std() * 1e-2, 25, 85
+    else:  # shrunk, so that nodes can still cross the picture to reach new neighbours
+        centred = start - start.mean(axis=0)
+        first, gathering, spreading = centred / centred.std(), 15, 45
     # Points on a line would never leave it, and coinciding ones stall the tree.
     jitter = np.random.default_rng(0).normal(scale=1e-3 * first.std(), size=first.shape)
     embedding = TSNEEmbedding(
@@ -99,7 +103,6 @@ def _embed(points: Array, start: Array | None) -> Array:
         theta=1.0,
         random_state=0,
     )
-    if start is None:
-        embedding.optimize(25, exaggeration=12, inplace=True)
-    embedding.optimize(85 if start is None else 30, inplace=True)
+    embedding.optimize(gathering, exaggeration=12, inplace=True)
+    embedding.optimize(spreading, inplace=True)
     return np.array(embedding)

@@ -35,7 +35,17 @@ def test_it_is_the_same_every_time_and_continues_without_a_jump():
     first = gnnlab.tsne(BLOBS)
     assert np.array_equal(first, gnnlab.tsne(BLOBS))
     second = gnnlab.tsne(BLOBS + RNG.normal(scale=0.1, size=BLOBS.shape), start=-first)
-    assert np.corrcoef(second.ravel(), -first.ravel())[0, 1] > 0.95
+    before, after = (picture.reshape(-1, 4, 2).mean(axis=0) for picture in (-first, second))
+    assert np.corrcoef(before.ravel(), after.ravel())[0, 1] > 0.95  # each blob keeps its place
+
+
+def test_continuing_from_the_untrained_picture_is_as_true_as_starting_afresh():
+    untrained, trained = (
+        gnnlab.train("cora", lr=lr, epochs=30).embeddings() for lr in (1e-9, 0.03)
+    )
+    continued = gnnlab.tsne(trained, start=gnnlab.tsne(untrained))
+    afresh = gnnlab.tsne(trained)
+    assert trustworthiness(trained, continued) > trustworthiness(trained, afresh) - 0.005
 
 
 def test_collapse_shows_at_true_scale_but_not_in_tsne():
