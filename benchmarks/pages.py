@@ -24,7 +24,7 @@ WATCH = """() => {
 
 
 def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
-    page.goto(f"{app.url}/?depth=31")
+    page.goto(f"{app.url}/?depth=31&seed=1")  # the first visit has already begun seed 0
     settle(page)
     page.evaluate(WATCH)
     moved = time.time()

@@ -48,7 +48,10 @@ def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
     counted = np.flatnonzero(diffusion.in_largest & (size > 1e-9 * np.abs(start).max()))
     groups = degree_groups(diffusion.degrees[counted]) if len(counted) else []
 
-    rest, halved_at = start - limit, None
+    # With rows of equal length together, a product mispredicts far fewer branches.
+    order = np.argsort(diffusion.degrees, kind="stable")
+    matrix, place = diffusion.matrix[order][:, order], np.argsort(order)
+    rest, halved_at = (start - limit)[order], None
     whole = float(np.linalg.norm(rest))
     whole = whole if whole > 1e-9 * np.linalg.norm(start) else np.inf  # it starts at its limit
     left, products = float(np.isfinite(whole)), 0
@@ -57,17 +60,17 @@ def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
         if halved_at is None and left <= 0.5:
             halved_at = k
         if k in STEPS:
-            values.append((limit + rest)[shown] / diffusion.coordinates[shown, None])
+            values.append((limit[shown] + rest[place[shown]]) / diffusion.coordinates[shown, None])
             distance.append(left)
-            errors = np.abs(rest[counted]).sum(axis=1) / size[counted]
+            errors = np.abs(rest[place[counted]]).sum(axis=1) / size[counted]
             by_degree.append([np.median(errors[mask]) for _, mask in groups])
         if left > SETTLED_BELOW:  # a well-knit graph gets there long before the last step
-            rest, products = diffusion.matrix @ rest, products + 1
+            rest, products = matrix @ rest, products + 1
             left = float(np.linalg.norm(rest)) / whole
 
     # m steps of the quadrature are exact up to k = m, and find the slow patterns well before.
     steps = min(LANCZOS_STEPS, 3 * len(diffusion.nodes), max(products, 60))
-    points, weights = lanczos_quadrature(diffusion.matrix.dot, start - limit, steps)
+    points, weights = lanczos_quadrature(matrix.dot, (start - limit)[order], steps)
     points = np.clip(points, -1, 1)
     fading = weights * np.abs(points) ** (2 * np.array(STEPS)[:, None])
     energy = np.array([np.histogram(points, BINS, weights=row)[0] for row in fading])

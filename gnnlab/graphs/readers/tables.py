@@ -17,7 +17,7 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 SAMPLE_LINES = 200
 # "# text" and Markdown fences go wherever they stand; "#tag" may be an id, and is judged later.
 # A line inside a quoted cell is neither, so such cells are matched first, and kept.
-_QUOTED = r'(?P<cell>"(?<![^\n\t;,| ]")[^"]*+(?:""[^"]*+)*+"(?![^\n\t;,| ]))'
+_QUOTED = r'(?P<cell>"(?<![^\n\t;,| ]")[^"]*+(?:""[^"]*+)*"(?![^\n\t;,| ]))'
 _SPACED_COMMENT = re.compile(_QUOTED + r"|^[ \t]*(?:[#%]+(?:[ \t-].*)?|```\w*)$", re.MULTILINE)
 _TIGHT_COMMENT = re.compile(_QUOTED + r"|^[ \t]*[#%].*$", re.MULTILINE)
 _TAG = re.compile(r"(?<=\S[ \t])[#%]\S+")
