@@ -17,11 +17,11 @@ from gnnlab.figures.style import Figure
 PACKED_BYTES = 40_000_000
 _HTML = """<div class="gnnlab-chart">
 <div class="view"><div class="plot" role="img"></div></div>
-<div class="save"><button class="png" title="Save as PNG">PNG</button>
-<button class="svg" title="Save as SVG">SVG</button></div>
 <div class="scrub" hidden><button class="play">Play</button>
 <input type="range" min="0" max="0" value="0"><output></output></div>
 <p class="caption"></p>
+<div class="save"><button class="png" title="Save as PNG">PNG</button>
+<button class="svg" title="Save as SVG">SVG</button></div>
 </div>"""
 
 _packed: OrderedDict[Hashable, bytes] = OrderedDict()
