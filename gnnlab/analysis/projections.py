@@ -33,8 +33,9 @@ def tsne(x: Any, start: Array | None = None) -> Array:
     _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     if len(first) < FEWEST_FOR_TSNE:
         return points[:, :2].astype(np.float64)
-    continues = start is not None and bool(np.ptp(start[first], axis=0).any())
-    return _embed(points[first], start[first] if continues and start is not None else None)[inverse]
+    if start is not None and np.ptp(start[first], axis=0).any():
+        return _embed(points[first], start[first])[inverse]
+    return _embed(points[first], None)[inverse]
 
 
 def true_scale(x: Matrix, like: Array | None = None) -> Array:

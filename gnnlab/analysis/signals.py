@@ -51,7 +51,8 @@ def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
     # With rows of equal length together, a product mispredicts far fewer branches.
     order = np.argsort(diffusion.degrees, kind="stable")
     matrix, place = diffusion.matrix[order][:, order], np.argsort(order)
-    rest, halved_at = (start - limit)[order], None
+    first_rest = (start - limit)[order]
+    rest, halved_at = first_rest, None
     whole = float(np.linalg.norm(rest))
     whole = whole if whole > 1e-9 * np.linalg.norm(start) else np.inf  # it starts at its limit
     left, products = float(np.isfinite(whole)), 0
@@ -70,7 +71,7 @@ def blend(graph: Graph, variant: Variant, signal: Signal) -> Blending:
 
     # m steps of the quadrature are exact up to k = m, and find the slow patterns well before.
     steps = min(LANCZOS_STEPS, 3 * len(diffusion.nodes), max(products, 60))
-    points, weights = lanczos_quadrature(matrix.dot, (start - limit)[order], steps)
+    points, weights = lanczos_quadrature(matrix.dot, first_rest, steps)
     points = np.clip(points, -1, 1)
     fading = weights * np.abs(points) ** (2 * np.array(STEPS)[:, None])
     energy = np.array([np.histogram(points, BINS, weights=row)[0] for row in fading])

@@ -108,5 +108,5 @@ def sync_url(place_only: bool = False) -> None:
     if place_only:  # a lesson brings its own settings
         wanted = {"lesson": "1"} | {name: wanted[name] for name in _PLACE if name in wanted}
     st.session_state.url = wanted
-    if not wanted == found == written:
+    if wanted != found or wanted != written:
         st.query_params.from_dict(wanted)
