@@ -48,6 +48,14 @@ def test_continuing_from_the_untrained_picture_is_as_true_as_starting_afresh():
     assert trustworthiness(trained, continued) > trustworthiness(trained, afresh) - 0.005
 
 
+def test_from_one_frame_of_a_run_to_the_next_the_nodes_keep_their_places():
+    earlier, later = (
+        gnnlab.train("cora", epochs=epochs, eval_every=epochs).embeddings() for epochs in (60, 65)
+    )
+    first = -gnnlab.tsne(earlier)
+    assert np.corrcoef(first.ravel(), gnnlab.tsne(later, start=first).ravel())[0, 1] > 0.95
+
+
 def test_collapse_shows_at_true_scale_but_not_in_tsne():
     nearly_parallel = 1 + 1e-3 * BLOBS
     assert np.ptp(true_scale(nearly_parallel)) < 0.01 < 1 < np.ptp(true_scale(BLOBS))
