@@ -69,18 +69,20 @@ async def drag(app: Server, student: Student) -> None:
 
 
 async def beside(app: Server, nuisance: str, seed: int) -> float:
-    """How long one student's default pair takes while another is a nuisance."""
+    """The slowest of one student's default pairs, while another is a nuisance."""
     query, page = {"drag": ("seed=999", ""), "sweep": ("seeds=10&hidden=48", "sweep")}[nuisance]
     async with Student(app.port, query, page) as other:
         task = asyncio.ensure_future(
             drag(app, other) if nuisance == "drag" else other.until("never")
         )
         await asyncio.sleep(1.5)
-        seconds = (await attend(app, f"seed={seed}")).seen["finished picture"]
+        visits: list[Student] = []
+        while not visits or (nuisance == "drag" and not task.done()):  # through all 50 moves
+            visits.append(await attend(app, f"seed={10 * seed + len(visits)}"))
         task.cancel()
         with suppress(asyncio.CancelledError):
             await task
-    return seconds
+    return slowest(visits, "finished picture")
 
 
 def worker_seconds(app: Server) -> float:
@@ -144,7 +146,7 @@ def rows(app: Server) -> Iterator[list[str]]:
     ]
 
     for seed, (nuisance, what) in enumerate(
-        [("drag", "five slider moves a second"), ("sweep", "a 300-run sweep")], 3
+        [("drag", "50 slider moves in 10 s"), ("sweep", "a 300-run sweep")], 3
     ):
         yield [
             f"The default pair beside {what}",
