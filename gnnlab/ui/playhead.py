@@ -57,11 +57,4 @@ def transport(head: Playhead, at_end: bool) -> None:
     for index, (label, icon, action) in enumerate(
         [first, step, ("Replay", ":material/replay:", head.replay)]
     ):
-        st.button(
-            label,
-            icon=icon,
-            on_click=action,
-            key=f"transport-{index}",
-            width=88,
-            size="small",
-        )
+        st.button(label, icon=icon, on_click=action, key=f"transport-{index}", size="small")
