@@ -2,11 +2,13 @@
 
 import ctypes
 import platform
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
 
@@ -20,8 +22,9 @@ def one_core() -> Iterator[None]:
 
     Sums depend on how threads share them, and one worker per core is the better use anyway.
     """
-    with _lock, _thread_pools().limit(limits=1, user_api="blas"):
+    with _lock, _thread_pools().limit(limits=1, user_api="blas"), torch.inference_mode(False):
         threads, random_state = torch.get_num_threads(), torch.get_rng_state()
+        pythons, numpys = random.getstate(), np.random.get_state()
         flushing = torch.tensor(1e-40).mul(1).item() == 0
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)
@@ -31,6 +34,8 @@ def one_core() -> Iterator[None]:
             torch.set_flush_denormal(flushing)
             torch.set_num_threads(threads)
             torch.set_rng_state(random_state)
+            random.setstate(pythons)
+            np.random.set_state(numpys)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The one error that is meant for a user's eyes, and help with wording such lines."""
 
+import re
 import sysconfig
 import traceback
 from pathlib import Path
@@ -22,7 +23,12 @@ def is_users_code(file: str) -> bool:
     """Whether a source file is neither Python's, an installed library's nor gnnlab's."""
     path = Path(file)
     installed = "site-packages" in path.parts or any(map(path.is_relative_to, _NOT_THE_USERS))
-    return path.suffix == ".py" and not installed
+    return path.suffix == ".py" and not (installed or is_generated(file))
+
+
+def is_generated(file: str) -> bool:
+    """PyG writes each layer's `propagate` into a temporary file."""
+    return re.search(r"_(propagate|edge_updater)_\w{8}\.py$", file) is not None
 
 
 def one_line(error: BaseException) -> str:
@@ -32,7 +38,8 @@ def one_line(error: BaseException) -> str:
     frames = traceback.walk_tb(error.__traceback__)
     places = [(str(frame.f_globals.get("__file__")), line) for frame, line in frames]
     own = [f"{Path(file).name}, line {line}: " for file, line in places if is_users_code(file)]
-    return own[-1] + text if own else text
+    text = " ".join(text.split())
+    return own[-1] + text if own and own[-1] not in text else text
 
 
 def counted(count: int, noun: str) -> str:

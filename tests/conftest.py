@@ -34,3 +34,12 @@ def _no_own_model_outlives_its_test():
     for table, kept in zip((DEFINED, SETTINGS), before, strict=True):
         for name in table.keys() - kept.keys():
             del table[name]
+
+
+@pytest.fixture(scope="session")
+def open_page():
+    from gnnlab.ui.server import engine
+    from tests.pages.driver import Page
+
+    yield lambda name="lab", **parameters: Page(name, parameters)
+    engine.stop()

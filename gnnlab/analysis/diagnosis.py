@@ -46,7 +46,7 @@ class Controls:
 class Evidence:
     """A run at its chosen epoch, and its controls."""
 
-    epoch: int
+    epoch: int | None  # None if it was trained elsewhere
     training: float
     validation: float
     controls: Controls

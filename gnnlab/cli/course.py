@@ -4,8 +4,9 @@ import json
 
 import click
 
-from gnnlab.cli.options import json_flag, progress_bar, scheduler_flag, workers_flag
+from gnnlab.cli.options import json_flag, scheduler_flag, workers_flag
 from gnnlab.errors import InputError
+from gnnlab.progress import progress_bar
 from gnnlab.settings import Settings
 
 

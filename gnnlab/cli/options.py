@@ -1,8 +1,8 @@
 """One flag per setting, and the other pieces that subcommands share."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -23,7 +23,9 @@ def _load_models(context: click.Context, option: click.Parameter, paths: tuple[s
         from gnnlab.own_models import load_models
 
         with redirect_stdout(sys.stderr):  # the file may print, and --json owns stdout
-            load_models(path)
+            for name in load_models(path):
+                if name.startswith(("pyg-", "my-")):
+                    print(f"{name.partition('-')[2]} is a built-in model, so yours is {name}.")
 
 
 models_flag = click.option(
@@ -81,21 +83,6 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     if "feature_columns" in values:
         values["feature_columns"] = tuple(filter(None, values["feature_columns"].split(",")))
     return values
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
-    """Yields report(done, total). It draws on stderr, and only in a terminal."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _metavar(setting: Setting[Any]) -> str:

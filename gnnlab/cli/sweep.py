@@ -11,11 +11,11 @@ from gnnlab.cli.options import (
     given,
     json_flag,
     models_flag,
-    progress_bar,
     scheduler_flag,
     workers_flag,
 )
 from gnnlab.errors import InputError
+from gnnlab.progress import progress_bar
 from gnnlab.settings import in_group
 
 if TYPE_CHECKING:

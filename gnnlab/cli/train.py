@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gnnlab.cli.options import WithSettings, given, json_flag, models_flag, progress_bar
+from gnnlab.cli.options import WithSettings, given, json_flag, models_flag
 from gnnlab.errors import InputError
 from gnnlab.settings import GRAPH_SETTINGS, Settings, with_recipe
 
@@ -66,5 +66,4 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> "Run":
         )
     for note in graph.notes:
         click.echo(note, err=True)
-    with progress_bar("Training") as report:
-        return runs.train(graph, progress=report, **values)
+    return runs.train(graph, **values)

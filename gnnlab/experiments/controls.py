@@ -31,7 +31,7 @@ EARLY_STOP = "an early stop"
 def controls_job(graph: Graph, plan: Plan) -> Job[Controls]:
     """It needs no trained model, so it is done by the time that one is."""
     settings, walk = plan.settings, plan.model.walk
-    depth = MAX_DEPTH if "depth" in plan.model.ignores else settings.depth
+    depth = plan.depth or MAX_DEPTH
     alpha = settings.alpha if walk == "teleport" else 0.0
     on = task_settings(settings)
     return Job(probe_controls, graph, on, walk, depth, alpha, priority=Priority.USUAL)
@@ -92,7 +92,8 @@ def _affordable(task: Task) -> bool:
 
 
 def evidence_of(outcome: Outcome, controls: Controls) -> Evidence:
-    return Evidence(outcome.best_epoch, outcome.train_accuracy, outcome.val_accuracy, controls)
+    epoch = outcome.best_epoch if len(outcome.history) else None
+    return Evidence(epoch, outcome.train_accuracy, outcome.val_accuracy, controls)
 
 
 def suspects(plan: Plan) -> dict[str, Plan]:

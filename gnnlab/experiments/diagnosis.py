@@ -1,7 +1,8 @@
 """One verdict on a run, with its mechanism, in words."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from gnnlab.experiments import controls as tried
 from gnnlab.experiments.run_jobs import Recording, Training
 from gnnlab.inspection.signals import Signals, signals
 from gnnlab.jobs.job import Job, Priority
+from gnnlab.training.naming import full_name
+from gnnlab.training.plan import Plan
 
 VANISHING, EXPLODING, DEAD_UNITS = "a vanishing signal", "an exploding signal", "dead units"
 MOST_SHRINKAGE, MOST_GROWTH = 1e-3, 100.0
@@ -36,16 +39,21 @@ _SECOND_TRIES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Diagnosis:
     """Why a run scores what it does. Its numbers are from its chosen epoch, and never a test's."""
 
     causes: tuple[str, ...]  # the main one first
     mechanisms: Mapping[str, str]  # of a failure to train, each with a sentence that shows it
     evidence: Evidence
+    plan: Plan = field(compare=False)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.sentence
+
+    def _repr_html_(self) -> str:
+        rest = escape(self.sentence.removeprefix(self.headline))
+        return f"<p>{escape(full_name(self.plan))}</p><p><b>{escape(self.headline)}</b>{rest}</p>"
 
     @property
     def headline(self) -> str:
@@ -74,9 +82,10 @@ class Diagnosis:
             "On the mean of all that is within reach it scores {:.0%}.": controls.within_reach,
             "On a rewired graph it scores {:.0%}.": controls.rewired,
         }
+        who = "It" if run.epoch is None else f"At epoch {run.epoch} it"
         far = [text.format(value) for text, value in more.items() if value is not None]
         return (
-            f"At epoch {run.epoch} it scores {run.validation:.0%} on {controls.nodes:,} validation "
+            f"{who} scores {run.validation:.0%} on {controls.nodes:,} validation "
             f"nodes, and {run.training:.0%} on its training nodes. A linear probe scores "
             f"{controls.features:.0%} on the features alone, {controls.best:.0%} at its best "
             f"depth ({controls.best_depth}), and {controls.at_depth:.0%} after {whose} propagation."
@@ -124,24 +133,26 @@ class Diagnosis:
 
 def diagnosis_inputs(run: Training) -> tuple[Any, ...]:
     """The arguments of `diagnose`, as jobs."""
-    tries = {name: tried.SecondTry(run, plan) for name, plan in tried.suspects(run.plan).items()}
-    return run, tried.controls_job(run.graph, run.plan), *signal_jobs(run), tries
+    suspects = tried.suspects(run.plan) if run.plan.trains else {}
+    tries = {name: tried.SecondTry(run, plan) for name, plan in suspects.items()}
+    return run.plan, run, tried.controls_job(run.graph, run.plan), *signal_jobs(run), tries
 
 
-def signal_jobs(run: Training) -> tuple[Job[Signals], Job[Signals]]:
-    """Before training, and at the chosen epoch."""
+def signal_jobs(run: Training) -> tuple[Job[Signals] | None, Job[Signals]]:
+    """Before training, unless that happened elsewhere, and at the chosen epoch."""
     untrained: Job[Signals] = Job(signals, run.graph, run.plan, None, priority=Priority.LATER)
-    return untrained, run.then(signals)
+    return untrained if run.plan.trains else None, run.then(signals)
 
 
 def diagnose(
+    plan: Plan,
     run: Recording,
     controls: Controls,
     before: Signals | None,
     after: Signals | None,
     tries: Mapping[str, float | None],
 ) -> Diagnosis:
-    """The causes need only the first two. What is None is not there yet."""
+    """The causes need only the first three. What is None is not there yet."""
     evidence = tried.evidence_of(run.outcome, controls)
     found, mechanisms = causes_of(evidence), {}
     if causes.FAILED in found:
@@ -150,18 +161,21 @@ def diagnose(
                 mechanisms[name] = _SECOND_TRIES[name].format(accuracy)
         if run.outcome.diverged_at is not None:
             mechanisms[EXPLODING] = "Later the loss became NaN."
-        if before is not None and after is not None and len(after.norm) > 2:
+        if (before is not None or not plan.trains) and after is not None and len(after.norm) > 2:
             mechanisms.update(_inside(before, after))
-    return Diagnosis(found, mechanisms, evidence)
+    return Diagnosis(found, mechanisms, evidence, plan)
 
 
-def _inside(before: Signals, inside: Signals) -> Iterator[tuple[str, str]]:
+def _inside(before: Signals | None, inside: Signals) -> Iterator[tuple[str, str]]:
     """From layer 1, since layer 0 may be the features, on a scale of their own.
 
     Growth is judged before training, because a network that learns well grows its signal too.
     """
-    start, norms, slopes = before.norm[1:], inside.norm[1:], inside.gradient[1:]
-    if not start.max() <= MOST_GROWTH * start[0]:
+    norms, slopes = inside.norm[1:], inside.gradient[1:]
+    start = np.ones(1) if before is None else before.norm[1:]
+    if before is None and not norms.max() <= MOST_GROWTH**2 * norms[0]:
+        yield EXPLODING, f"The signal swells to {norms.max() / norms[0]:.0e} times layer 1's size."
+    elif not start.max() <= MOST_GROWTH * start[0]:
         yield EXPLODING, "From its first weights on, the signal swells with every layer."
     elif start[-1] < MOST_SHRINKAGE * start[0]:
         yield VANISHING, "With its first weights, the signal all but fades out on the way through."

@@ -9,14 +9,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from gnnlab.errors import InputError
+from gnnlab.experiments.requests import Chooser, Request
 from gnnlab.experiments.scoring import SCORE_COLUMNS, scoring
 from gnnlab.graphs.graph import Graph
-from gnnlab.graphs.loading import graph_and_settings, is_name
+from gnnlab.graphs.loading import is_name
 from gnnlab.jobs.job import Snapshot, jobs_in
 from gnnlab.jobs.scheduler import Scheduler
-from gnnlab.models.registry import model_class, models
+from gnnlab.models.base import Model
+from gnnlab.models.registry import models
+from gnnlab.progress import progress_bar
 from gnnlab.settings import COMMON_SETTINGS, GRAPH_SETTINGS, SETTINGS, Settings, in_group
 from gnnlab.training.plan import resolve
+from gnnlab.users_code import sent_by_value
 
 MOST_RUNS = 10_000
 
@@ -38,9 +42,9 @@ class Point(NamedTuple):
         return self.applied.given() | (self.scores or {}) | {"error": self.error}
 
 
-def point_on(graph: Graph, asked: Settings) -> Point:
+def point_on(graph: Graph, asked: Settings, model: type[Model] | None = None) -> Point:
     try:
-        plan = resolve(graph, asked)
+        plan = resolve(graph, asked, model)
     except InputError as error:
         return Point(asked, asked.but(graph=graph.name), error=str(error))
     # Another library's graph has no origin, which would name the columns that it was read with.
@@ -60,8 +64,9 @@ def refuse_idle_axes(points: Sequence[Point], axes: Iterable[str]) -> None:
             if not any(point.scores for point in points):
                 raise InputError(str(points[0].error))
             where = {
-                str(p.applied.graph) if name in GRAPH_SETTINGS else model_class(p.asked.model).title
+                str(p.applied.graph) if name in GRAPH_SETTINGS else p.scores.plan.model.title
                 for p in points
+                if p.scores
             }
             raise InputError(
                 f"{name} has no effect on {' or '.join(sorted(where))}, so there is nothing to "
@@ -108,7 +113,7 @@ def table(points: Sequence[Point]) -> pd.DataFrame:
     return found.astype(dict.fromkeys([*whole, "diverged_at"], "Int64"))
 
 
-def crossed(graph: Any, values: Mapping[str, Any]) -> list[Point]:
+def crossed(graph: Any, values: Mapping[str, Any], layers: Any = None) -> list[Point]:
     """Every combination of the values given as lists. Typos are refused before anything runs."""
     models()  # their own settings count too
     is_names = isinstance(graph, list | tuple) and all(
@@ -119,19 +124,14 @@ def crossed(graph: Any, values: Mapping[str, Any]) -> list[Point]:
     count = len(sources) * math.prod(map(len, axes.values()))
     if not 0 < count <= MOST_RUNS:
         raise InputError(f"A sweep takes 1 to {MOST_RUNS:,} runs, and this one has {count:,}.")
-    combinations = [
-        Settings(**dict(zip(axes, one, strict=True))) for one in product(*axes.values())
-    ]
-    for name in {settings.model for settings in combinations}:
-        model_class(name)
+    combinations = [dict(zip(axes, one, strict=True)) for one in product(*axes.values())]
+    requests = [Request.of(one) for one in combinations]
     points = []
     for source in sources:
-        graphs: dict[Settings, Graph] = {}
-        for settings in combinations:
-            if (key := settings.only(GRAPH_SETTINGS)) not in graphs:
-                graphs[key], _ = graph_and_settings(source, key.given())
-            points.append(point_on(graphs[key], settings))
-    refuse_idle_axes(points, [name for name, listed in axes.items() if len(listed) > 1])
+        chooser = Chooser(source, layers)
+        points += [point_on(*chooser.chosen(request)) for request in requests]
+    swept = [name for name, listed in axes.items() if len(listed) > 1 and name in SETTINGS]
+    refuse_idle_axes(points, swept)
     return points
 
 
@@ -140,22 +140,34 @@ def sweep(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    layers: Any = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Train every combination of the settings given as lists, on all cores. One row per run.
 
-    Finished runs are cached. A run that fails has its reason in the column `error`.
+    It takes what `train` takes. Finished runs are cached, so after an interruption the same call
+    goes on where it was. A run that fails has its reason in the column `error`.
     `scheduler` is the address of a Dask cluster to use instead of this machine.
     """
-    points = crossed(graph, settings)
-    with Scheduler.start(workers, scheduler, most=len(points)) as running:
+    points = crossed(graph, settings, layers)
+    with (
+        sent_by_value(),
+        Scheduler.start(workers, scheduler, most=len(points)) as running,
+        progress_bar("Runs") as report,
+    ):
         for latest in follow(running, points):
             points = latest
+            report(sum(point.done for point in points), len(points))
     return table(points)
 
 
 def _as_list(name: str, value: Any) -> list[Any]:
-    if isinstance(value, str) or not isinstance(value, Iterable) or name == "feature_columns":
+    if (
+        isinstance(value, str)
+        or callable(value)
+        or not isinstance(value, Iterable)
+        or name == "feature_columns"
+    ):
         return [value]
     if isinstance(value, Sized) and len(value) > MOST_RUNS:
         raise InputError(f"A sweep takes 1 to {MOST_RUNS:,} runs, and {name} has more values.")

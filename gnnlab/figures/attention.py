@@ -3,15 +3,17 @@
 import numpy as np
 
 from gnnlab.figures import style
-from gnnlab.figures.nodes import class_name, node_name
+from gnnlab.figures.nodes import class_key, class_name, node_name
+from gnnlab.figures.run_panel import Shown, about
 from gnnlab.figures.style import Figure, Trace, literal
-from gnnlab.graphs.graph import UNLABELLED, Graph
+from gnnlab.graphs.graph import UNLABELLED
 from gnnlab.inspection.attribution import Attended
 
 MOST_NEIGHBOURS = 24
 
 
-def attention_figure(graph: Graph, node: int, model: str, found: Attended) -> Figure:
+def attention_figure(run: Shown, node: int, found: Attended) -> Figure:
+    graph, model = run.graph, run.plan.model.name
     sources, weights = found.sources, found.weights
     labels = np.append(graph.labels, UNLABELLED)
     sources = np.minimum(sources, graph.num_nodes)  # the virtual node, if it has one
@@ -51,6 +53,9 @@ def attention_figure(graph: Graph, node: int, model: str, found: Attended) -> Fi
             f"{1 / len(sources):.1%}. Heads are averaged.{cut}"
         )
         frames.append(style.frame(layer, changes, text))
-    layout = style.square(1, (0, 1)) | {"showlegend": False}
+    layout = style.square(1, (0, 1)) | {
+        "showlegend": False,
+        "meta": about([run]) | {"classes": class_key(graph)},
+    }
     base = style.figure([*spokes, dots, shares], "", 330, [4] * 4, **layout)
     return style.with_frames(base, frames, "layer")

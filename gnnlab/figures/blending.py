@@ -11,6 +11,7 @@ from gnnlab.analysis.spectrum import Spectrum
 from gnnlab.errors import counted
 from gnnlab.figures import style
 from gnnlab.figures.drawing import Drawing
+from gnnlab.figures.nodes import class_key
 from gnnlab.figures.style import BLUE, GREY, RED, Figure, axis, heading, line, on, short
 from gnnlab.graphs.graph import Array, Graph
 
@@ -61,10 +62,11 @@ def blending_figure(
         frames.append(style.frame(k, changes, _caption(spectrum, blending, step) + drawing.note()))
     energy = frequency_axis(as_frequency, domain=list(_ENERGY)), style.powers_axis(range=[-6, 0.1])
     estimated = "" if spectrum.exact else " (estimated)"
+    by_class = signal == Signal() and graph.num_classes
     base = style.figure(
         traces,
         height=420,
-        meta=style.WIDE,
+        meta=style.WIDE | {"classes": class_key(graph) if by_class else ()},
         margin=(36, 8, 28, 40),
         barmode="overlay",
         annotations=[

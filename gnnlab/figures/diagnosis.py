@@ -1,13 +1,12 @@
 """A diagnosis, and the evidence behind it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from gnnlab.experiments.diagnosis import diagnose
+from gnnlab.experiments.diagnosis import Diagnosis
 from gnnlab.figures import style
-from gnnlab.figures.run_panel import Shown
+from gnnlab.figures.run_panel import Shown, about
 from gnnlab.figures.style import Figure, axis, line
 from gnnlab.graphs.graph import Array
 from gnnlab.inspection.signals import Signals
@@ -21,9 +20,8 @@ QUANTITIES = {
 }
 
 
-def points_figure(run: Shown, with_verdict: bool, *results: Any) -> Figure:
-    """Where the points went. `results` are the arguments of `diagnose`."""
-    found = diagnose(*results)
+def points_figure(found: Diagnosis, with_verdict: bool = True) -> Figure:
+    """Where the points went."""
     evidence, controls = found.evidence, found.evidence.controls
     best, reachable, reached = found.percentages
     steps = [
@@ -37,10 +35,10 @@ def points_figure(run: Shown, with_verdict: bool, *results: Any) -> Figure:
         ),
         ("Lost to<br>training", reached, reachable, style.VIOLET, f"{reachable - reached}"),
         (
-            f"This run<br>(epoch {evidence.epoch})",
+            "This run" + ("" if evidence.epoch is None else f"<br>(epoch {evidence.epoch})"),
             0,
             reached,
-            style.model_colour(run.plan.model.name),
+            style.model_colour(found.plan.model.name),
             f"{reached}%",
         ),
     ]
@@ -58,35 +56,36 @@ def points_figure(run: Shown, with_verdict: bool, *results: Any) -> Figure:
         [bars, *traces],
         found.sentence if with_verdict else found.facts,
         290,
-        meta={"title": full_name(run.plan), "heading": True},
+        meta={"title": full_name(found.plan), "heading": True},
         xaxis=axis(type="category", tickangle=0, showgrid=False),
         xaxis2={"overlaying": "x", "visible": False, "range": [0, 1]},
         yaxis=axis("validation accuracy", range=[0, 112], ticksuffix="%", dtick=25),
     )
 
 
-def evidence_figure(quantity: str, runs: Sequence[tuple[Shown, Signals, Signals, Array]]) -> Figure:
+def evidence_figure(
+    quantity: str, runs: Sequence[tuple[Shown, Signals | None, Signals, Array]]
+) -> Figure:
     """Each run comes with its signals before and after training, and its `contraction`."""
     traces, changes, shown = [], [], []
-    for index, (run, untrained, trained, contraction) in enumerate(runs):
-        repeated = index and run.plan.model is runs[0][0].plan.model
-        colour = style.VIOLET if repeated else style.model_colour(run.plan.model.name)
-        before, after = getattr(untrained, quantity), getattr(trained, quantity)
+    looks = style.line_looks([run.plan.model.name for run, *_ in runs])
+    for (run, untrained, trained, contraction), (colour, _) in zip(runs, looks, strict=True):
+        after = getattr(trained, quantity)
         layers, name = np.arange(len(after)), style.literal(run.title)
         traces.append(line(layers, after, name, colour))
-        traces.append(line(layers, before, "before training", colour, "dot", showlegend=False))
-        shown += [before, after]
+        shown.append(after)
+        ends = f"from {_ends(after)}"
+        if untrained is not None:
+            shown.append(before := getattr(untrained, quantity))
+            traces.append(line(layers, before, "before training", colour, "dot", showlegend=False))
+            ends = f"from {_ends(before)} before training, and {ends} after"
         if quantity == "distance" and len(contraction):
             traces.append(line(layers, after[0] * contraction, "its bound", colour, "dash"))
         if quantity == "dead_units":
             changes.append(f"{run.title}: up to {np.nanmax(after):.0%} of a layer's units.")
         else:
-            ends = [
-                f"from {_ends(values)} {when}"
-                for values, when in ((before, "before training"), (after, "after"))
-            ]
-            changes.append(f"{run.title} goes {', and '.join(ends)}.")
-    note = "Dotted: before training."
+            changes.append(f"{run.title} goes {ends}.")
+    note = "Dotted: before training." if len(shown) > len(runs) else ""
     if quantity == "distance":
         note += (
             " Oono and Suzuki's bound covers plain layers, and forces a collapse where it falls."
@@ -96,8 +95,11 @@ def evidence_figure(quantity: str, runs: Sequence[tuple[Shown, Signals, Signals,
         y_axis = axis(QUANTITIES[quantity], **style.PERCENT)
         note += " A dead unit is zero for every node."
     x_axis = style.count_axis("layer", max(map(len, shown)))
-    caption = " ".join([*changes, note])
-    return style.figure(traces, caption, 250, xaxis=x_axis, yaxis=y_axis, showlegend=True)
+    caption = " ".join([*changes, note.strip()])
+    meta = about([run for run, *_ in runs])
+    return style.figure(
+        traces, caption, 250, meta=meta, xaxis=x_axis, yaxis=y_axis, showlegend=True
+    )
 
 
 def _ends(values: Array) -> str:

@@ -8,12 +8,13 @@ import numpy as np
 from gnnlab.analysis.measures import MEASURES, Measure
 from gnnlab.errors import NothingToShowError
 from gnnlab.figures import style
-from gnnlab.figures.nodes import fitted, named_cloud, positions_by_class, sample_note
-from gnnlab.figures.run_panel import Shown, unit_circle
+from gnnlab.figures.nodes import class_key, fitted, named_cloud, positions_by_class, sample_note
+from gnnlab.figures.run_panel import Shown, about, unit_circle
 from gnnlab.figures.style import Figure, axis, heading, line
 from gnnlab.graphs.graph import Array
 from gnnlab.inspection.layers import LayerReport
 from gnnlab.models.gcnii import betas
+from gnnlab.training.naming import full_name
 from gnnlab.training.plan import Plan
 
 BY_LAYER = MEASURES | {
@@ -55,7 +56,8 @@ def layer_walk(reported: Reported, tsnes: Sequence[Sequence[tuple[int, Array]]] 
         )
         frames.append(style.frame(layer, dict(enumerate(moved)), text, annotations=titles))
     layout["shapes"] = [] if tsnes else [unit_circle(panel + 1) for panel in range(len(runs))]
-    base = style.figure(traces, "", 340, (4, 4, 26, 4), meta={"glide": True}, **layout)
+    meta = about(runs) | {"glide": True, "classes": class_key(runs[0].graph)}
+    base = style.figure(traces, "", 340, (4, 4, 26, 4), meta=meta, **layout)
     return style.with_frames(base, frames, "layer")
 
 
@@ -64,10 +66,9 @@ def by_layer(name: str, reported: Reported) -> Figure:
     having = [one for one in reported if name in MEASURES or name in one[0].plan.model.plots]
     if not having:
         raise NothingToShowError(f"These models have no {name}.")
-    for index, (run, report) in enumerate(having):
+    looks = style.line_looks([run.plan.model.name for run, _ in having])
+    for (run, report), (colour, dash) in zip(having, looks, strict=True):
         values = report.along(name)
-        dash = "dash" if index and run.plan.model is having[0][0].plan.model else "solid"
-        colour = style.VIOLET if dash == "dash" else style.model_colour(run.plan.model.name)
         traces.append(line(np.arange(len(values)), values, style.literal(run.title), colour, dash))
         first, last = (_plain(value, measure) for value in values[np.isfinite(values)][[0, -1]])
         changes.append(f"{run.title} goes from {first} to {last}")
@@ -82,6 +83,7 @@ def by_layer(name: str, reported: Reported) -> Figure:
         traces,
         f"{'; '.join(changes)}. {measure.reading}",
         height=250,
+        meta=about([run for run, _ in having]),
         xaxis=style.count_axis("layer", max(len(trace["x"]) for trace in traces)),
         yaxis=scale(
             measure.title, **(style.PERCENT if measure.percent else {"rangemode": "tozero"})
@@ -97,6 +99,7 @@ def beta_by_layer(plan: Plan) -> Figure:
         [bars | {"hovertemplate": "layer %{x}: β = %{y:.4f}<extra></extra>"}],
         f"β is {values[0]:.3f} at layer 1 and {values[-1]:.3f} at layer {len(values)}.",
         height=120,
+        meta={"title": full_name(plan)},
         margin=(40, 8, 6, 32),
         xaxis=style.count_axis("layer", len(values)),
         yaxis=axis("β", range=[0, max(values[0] * 1.05, 0.01)]),

@@ -2,12 +2,27 @@
 
 import numpy as np
 
-from gnnlab.figures.style import QUIET, Trace, class_colour, class_symbol, literal, on, short
-from gnnlab.graphs.graph import Array, Graph, per_graph
+from gnnlab.figures.style import (
+    QUIET,
+    SYMBOLS,
+    Trace,
+    class_colour,
+    class_symbol,
+    literal,
+    on,
+    short,
+)
+from gnnlab.graphs.graph import UNLABELLED, Array, Graph, per_graph
 
 
 def class_name(graph: Graph, label: int) -> str:
     return "unlabelled" if label < 0 else graph.class_names[label]
+
+
+def class_key(graph: Graph) -> list[tuple[str, str, str]]:
+    """The legend: a glyph, a colour and a name for each class."""
+    labels = [*range(graph.num_classes), *([UNLABELLED] if UNLABELLED in graph.labels else [])]
+    return [(SYMBOLS[class_symbol(c)], class_colour(c), class_name(graph, c)) for c in labels]
 
 
 def node_name(graph: Graph, node: int) -> str:

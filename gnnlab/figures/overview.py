@@ -4,7 +4,7 @@ import numpy as np
 
 from gnnlab.figures import style
 from gnnlab.figures.drawing import Drawing
-from gnnlab.figures.nodes import class_name
+from gnnlab.figures.nodes import class_key, class_name
 from gnnlab.figures.style import Figure, axis, class_colour, class_symbol, literal
 from gnnlab.graphs.graph import Array, Graph
 
@@ -28,7 +28,8 @@ def graph_figure(graph: Graph, positions: Array) -> Figure:
         caption = "The class of each labelled node shows only in the features of its sources."
         marker["size"] = np.where(graph.on_paper % copies.size, drawing.size, 26)
     traces, layout = [drawing.edges(1), drawing.dots(1, marker)], drawing.panel(1, (0, 1))
-    return style.figure(traces, caption + drawing.note(), 440, [2] * 4, dragmode="zoom", **layout)
+    layout |= {"dragmode": "zoom", "meta": {"classes": class_key(graph)}}
+    return style.figure(traces, caption + drawing.note(), 440, [2] * 4, **layout)
 
 
 def degrees_figure(graph: Graph) -> Figure:

@@ -1,12 +1,13 @@
 """One run at one epoch: t-SNE, the true-scale view and the curves."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gnnlab.experiments.diagnosis import Diagnosis, diagnose
 from gnnlab.figures import style
-from gnnlab.figures.nodes import fitted, named_cloud, sample_note
+from gnnlab.figures.nodes import class_key, fitted, named_cloud, sample_note
 from gnnlab.figures.style import GREY, Figure, axis, heading, line, on
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.training.frames import Frame
@@ -28,10 +29,23 @@ class Shown(NamedTuple):
     recording: Any  # until it is there, its training
 
 
+def about(runs: Sequence[Shown]) -> dict[str, Any]:
+    """The `meta` that names some finished runs."""
+    return {
+        "title": " vs ".join(full_name(run.plan) for run in runs),
+        "runs": [_scored(run.plan, run.recording.outcome.test_accuracy) for run in runs],
+    }
+
+
+def _scored(plan: Plan, test_accuracy: float) -> str:
+    return f"{full_name(plan)}: test accuracy {test_accuracy:.1%}."
+
+
 def finished_panel(run: Shown, tsne: Array, results: tuple[Any, ...] | None) -> Figure:
     outcome = run.recording.outcome
     picture = run.graph, run.plan, outcome.frame, outcome.history, tsne, outcome.best_epoch
-    return run_panel(*picture, diagnosis=None if results is None else diagnose(*results))
+    diagnosis = None if results is None else diagnose(*results)
+    return run_panel(*picture, HEIGHT, diagnosis, outcome.test_accuracy)
 
 
 def run_panel(
@@ -43,39 +57,51 @@ def run_panel(
     tsne_epoch: int | None = None,
     height: int = HEIGHT,
     diagnosis: Diagnosis | None = None,
+    test_accuracy: float | None = None,
 ) -> Figure:
     """`tsne` may be of an earlier epoch than `frame`; its title says which."""
-    traces, shapes = [], []
+    traces: list[style.Trace] = []
     title = "t-SNE" if frame is None else "PCA, until t-SNE is ready"
     if frame is None:  # one invisible point: without any, the browser compiles its shaders again
         traces = [{"type": "scattergl", "x": [9], "y": [9], "mode": "markers", "showlegend": False}]
     else:
         if tsne is not None:
-            title = f"t-SNE at epoch {tsne_epoch}"
+            title = f"t-SNE at epoch {tsne_epoch}" if plan.trains else "t-SNE"
         points = fitted(frame.true_scale if tsne is None else tsne)
         for panel, cloud in enumerate((points, frame.true_scale), 1):
             traces += named_cloud(graph, cloud, frame.predictions, panel, _visible(cloud))
-        shapes.append(style.rule(frame.epoch, 3))
-    meta = {"glide": True, "title": full_name(plan)}
+    meta = {"glide": True, "title": full_name(plan), "classes": class_key(graph)}
+    if test_accuracy is not None:
+        meta["runs"] = [_scored(plan, test_accuracy)]
+    elif frame is not None and len(history):
+        reached = column(history, "val_accuracy")[-1]
+        meta["runs"] = [f"{full_name(plan)}: validation {reached:.1%} at epoch {frame.epoch}."]
     caption = "" if frame is None else observation(graph, plan, frame)
     if diagnosis is not None:
         meta["lead"], caption = f"{diagnosis.headline}.", f"{diagnosis.points} {caption}"
-    epochs = axis("epoch", range=[0, _last_epoch(plan, history)])
+    pictures: tuple[float, float] = _PICTURES
+    layout: dict[str, Any] = {"shapes": [unit_circle(2)]}
+    if plan.trains:
+        traces += _curves(graph, plan, history)
+        epochs = axis("epoch", range=[0, _last_epoch(plan, history)])
+        layout |= style.axes(3, epochs, axis(domain=list(_CURVES), dtick=0.5, **style.PERCENT))
+        layout["shapes"] += [] if frame is None else [style.rule(frame.epoch, 3)]
+    else:
+        pictures = (0, _PICTURES[1])
     return style.figure(
-        traces + _curves(graph, plan, history),
+        traces,
         caption,
         height,
         margin=(38, 8, 4, 34),
         meta=meta,
         annotations=[
-            heading(title, _TSNE, _PICTURES[1]),
-            heading("True scale", _TRUE_SCALE, _PICTURES[1]),
+            heading(title, _TSNE, pictures[1]),
+            heading("True scale", _TRUE_SCALE, pictures[1]),
         ],
-        shapes=[*shapes, unit_circle(2)],
         legend=style.legend_at(0, _CURVES[1]),
-        **style.square(1, _TSNE, _PICTURES),
-        **style.square(2, _TRUE_SCALE, _PICTURES),
-        **style.axes(3, epochs, axis(domain=list(_CURVES), dtick=0.5, **style.PERCENT)),
+        **style.square(1, _TSNE, pictures),
+        **style.square(2, _TRUE_SCALE, pictures),
+        **layout,
     )
 
 

@@ -2,10 +2,11 @@
 
 A figure is Plotly's own dict form, which `plotly.graph_objects.Figure` accepts: building one takes
 microseconds, where the checked classes take tens of milliseconds. `layout.meta.caption` is the
-sentence under it.
+sentence under it. Away from the page, `title`, `runs` and `classes` there say what it shows.
 """
 
 import html
+import zlib
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -22,7 +23,7 @@ PALETTE = (
     "#E69F00", "#56B4E9", "#009E73", "#D55E00", "#CC79A7",
     "#2A6FDB", "#C5C832", "#8C6D46", "#8F6BE0", "#44C4B4",
 )  # fmt: skip
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
+SYMBOLS = {"circle": "●", "square": "■", "diamond": "◆", "triangle-up": "▲", "cross": "✚"}
 ORANGE, SKY, GREEN, RED, PINK, BLUE, LIME, BROWN, VIOLET, TEAL = PALETTE
 GREY = "#8A8F98"
 CLEAR = "rgba(0,0,0,0)"
@@ -37,11 +38,27 @@ _MODEL_COLOURS = {
     "gcn": RED, "jknet": PINK, "appnp": GREEN, "gcnii": BLUE, "mlp": "#7A8CA8", "sgc": ORANGE,
 }  # fmt: skip
 _OTHER_COLOURS = (VIOLET, TEAL, LIME, SKY, "#E05C8A", "#6B8E23", "#B8860B", BROWN, "#C060D0")
+_SPARE_COLOURS = (VIOLET, TEAL, ORANGE, LIME, SKY, BROWN, PINK, GREEN)
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
 def model_colour(name: str) -> str:
     others = [other for other in models() if other not in _MODEL_COLOURS]
-    return _MODEL_COLOURS.get(name) or _OTHER_COLOURS[others.index(name) % len(_OTHER_COLOURS)]
+    place = others.index(name) if name in others else zlib.crc32(name.encode())
+    return _MODEL_COLOURS.get(name) or _OTHER_COLOURS[place % len(_OTHER_COLOURS)]
+
+
+def line_looks(names: Sequence[str]) -> list[tuple[str, str]]:
+    """A colour and a dash for each of some models' lines. A model's first line has its colour."""
+    looks: list[tuple[str, str]] = []
+    for index, name in enumerate(names):
+        turn, colour = names[:index].count(name), model_colour(name)
+        used = [look[0] for look in looks]
+        if turn or (colour in used and name not in models()):
+            taken = {*used, *map(model_colour, names)}
+            colour = next((one for one in _SPARE_COLOURS if one not in taken), colour)
+        looks.append((colour, DASHES[turn % len(DASHES)]))
+    return looks
 
 
 def class_colour(label: int) -> str:
@@ -49,7 +66,7 @@ def class_colour(label: int) -> str:
 
 
 def class_symbol(label: int) -> str:
-    return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
+    return list(SYMBOLS)[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
 
 
 def translucent(colour: str, opacity: float = 0.12) -> str:

@@ -11,16 +11,14 @@ import pandas as pd
 
 from gnnlab.experiments.scoring import DEGREE_COLUMNS, SCORES
 from gnnlab.figures import style
-from gnnlab.figures.nodes import cloud, fitted
+from gnnlab.figures.nodes import class_key, cloud, fitted
 from gnnlab.figures.style import GREY, Figure, Trace, axis, heading, line, literal
 from gnnlab.graphs.graph import Array, Graph
-from gnnlab.models.registry import model_class
+from gnnlab.models.registry import model_class, models
 from gnnlab.settings import SETTINGS
 
 HEIGHT = 350
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _MOST_BY_COLOUR = 6
-_VARIANT_COLOURS = (style.TEAL, style.VIOLET, style.ORANGE, style.LIME)
 _HEAT = [[0, "#EE9455"], [0.65, "#F3F0EA"], [0.9, "#BBD5F7"], [1, "#6FA5F0"]]
 COMPARED_AT = 32
 THUMBNAIL_NODES = 1_200
@@ -49,7 +47,9 @@ def curves_figure(
         if SCORES[measure].percent and np.isfinite(short).any():
             best = _value(np.nanmax(short), measure)
             caption = f"Short of the distance, the highest mean is {best}. {caption}"
-    return style.figure(traces, caption, HEIGHT, **layout)
+    return style.figure(
+        traces, caption, HEIGHT, meta={"hint": "Click a point to open that run."}, **layout
+    )
 
 
 def heat_figure(
@@ -87,7 +87,7 @@ def degree_figure(rows: pd.DataFrame) -> Figure:
     ]
     traces, gaps = [], []
     for name, runs, colour, _ in _series(rows):
-        for dash, (depth, own) in zip(_DASHES, runs.groupby("x"), strict=False):
+        for dash, (depth, own) in zip(style.DASHES, runs.groupby("x"), strict=False):
             means = own[list(DEGREE_COLUMNS)].astype(float).mean().to_numpy()
             options = {"mode": "lines+markers", "customdata": [int(own.index[0])] * len(names)}
             traces.append(
@@ -121,7 +121,12 @@ def published_figure(rows: pd.DataFrame, published: Mapping[str, Mapping[int, fl
         deepest.append(f"{name} {ours:.1%} (published {theirs[COMPARED_AT]:.1%})")
     caption = f"At depth {COMPARED_AT} on Cora's public split: {', '.join(deepest)}."
     return style.figure(
-        traces, caption, HEIGHT, xaxis=_x_axis("depth", depths), yaxis=_y_axis("test_accuracy")
+        traces,
+        caption,
+        HEIGHT,
+        meta={"title": "Published and reproduced · Cora, public split"},
+        xaxis=_x_axis("depth", depths),
+        yaxis=_y_axis("test_accuracy"),
     )
 
 
@@ -144,24 +149,23 @@ def thumbnails_figure(graph: Graph, by_depth: Mapping[int, tuple[Array, Any]]) -
         f"t-SNE of the GCN's output at seed 0, coloured by class{thinned}. "
         f"SMV is {smvs[first]:.2f} at depth {first} and {smvs[last]:.2f} at depth {last}."
     )
-    return style.figure(traces, caption, 150, meta=style.WIDE, margin=(0, 0, 20, 0), **layout)
+    meta = style.WIDE | {"classes": class_key(graph)}
+    return style.figure(traces, caption, 150, meta=meta, margin=(0, 0, 20, 0), **layout)
 
 
 def _series(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str, str]]:
-    """A model keeps its colour; further lines of one model get another dash and colour."""
-    found = []
-    seen: list[str] = []
-    for name, runs in rows.groupby("series", sort=False):
-        model = runs.model.iloc[0]
-        turn = seen.count(model)
-        colour = _VARIANT_COLOURS[(turn - 1) % 4] if turn else style.model_colour(model)
-        dash = _DASHES[turn % len(_DASHES)]
-        if rows.model.nunique() > _MOST_BY_COLOUR:  # then plain, residual and gated get a dash each
-            ungated = "dash" if model in ("resgcn", "gat-res") else "dot"
-            dash = "solid" if model_class(model).family == "Gated" else ungated
-        found.append((str(name), runs, colour, dash))
-        seen.append(model)
-    return found
+    groups = [(str(name), runs) for name, runs in rows.groupby("series", sort=False)]
+    names = [runs.model.iloc[0] for _, runs in groups]
+    looks = style.line_looks(names)
+    if len(set(names)) > _MOST_BY_COLOUR and set(names) <= models().keys():
+        looks = [(colour, _kind_of(name)) for name, (colour, _) in zip(names, looks, strict=True)]
+    return [(*group, *look) for group, look in zip(groups, looks, strict=True)]
+
+
+def _kind_of(model: str) -> str:
+    """Among many, plain, residual and gated models get a dash each."""
+    ungated = "dash" if model in ("resgcn", "gat-res") else "dot"
+    return "solid" if model_class(model).family == "Gated" else ungated
 
 
 def _mean_and_spread(
@@ -170,7 +174,7 @@ def _mean_and_spread(
     groups = runs.assign(row=runs.index).groupby("x")
     x, mean = groups.row.first().index.to_numpy(), groups[measure].mean().to_numpy()
     number = "%{y:.1%}" if SCORES[measure].percent else "%{y:.3f}"
-    hover, group = f": {number}<extra>click to open</extra>", {"legendgroup": name}
+    hover, group = f": {number}<extra></extra>", {"legendgroup": name}
     seeds = style.dots(
         runs.x.to_numpy(), runs[measure].to_numpy(), colour, 4, 0.45, showlegend=False
     )
@@ -204,7 +208,7 @@ def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
     )
     if best != moved:
         text += f", where {_quoted(best)} has {_value(there[best], measure)}"
-    return f"{text}. Bands span the seeds; click a point to open that run."
+    return f"{text}. Bands span the seeds."
 
 
 def _quoted(name: str) -> str:

@@ -12,6 +12,8 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
+from gnnlab.fingerprints import tensor_parts
+
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Array | sp.csr_array
 Value = TypeVar("Value")
@@ -55,6 +57,8 @@ class Graph:
     positions: Array | None = None  # a ready-made drawing
     copies: Copies | None = None
     private: bool = False  # an upload: nothing made from it may be written to disk
+    # The tensors of the Data that it was read from. `replace` drops them, as it must.
+    given: Mapping[str, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         """Results are cached under the graph's digest, so nothing in it may change afterwards."""
@@ -148,6 +152,8 @@ class Graph:
             digest.update(
                 repr(array.tolist()).encode() if array.dtype == object else array.tobytes()
             )
+        for name, tensor in self.given.items():
+            digest.update(repr((name, tensor_parts(tensor))).encode())
         return digest.hexdigest()
 
     @cached_property

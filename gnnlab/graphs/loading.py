@@ -82,14 +82,14 @@ def _from_library(source: Any, settings: Settings) -> Graph:
     import networkx as nx
 
     from gnnlab.graphs.readers.assemble import assemble
-    from gnnlab.graphs.readers.objects import from_networkx, from_pyg
+    from gnnlab.graphs.readers.objects import from_networkx, from_pyg, is_data
     from gnnlab.graphs.readers.parsed import Parsed
     from gnnlab.graphs.readers.source import blame
 
     parse: Callable[[Any], Parsed]
     if isinstance(source, nx.Graph):
         name, parse = "NetworkX graph", from_networkx
-    elif hasattr(source, "edge_index"):
+    elif is_data(source):
         name, parse = "PyG Data", from_pyg
     else:
         raise InputError(

@@ -1,13 +1,17 @@
-"""The split for graphs that come without one."""
+"""The split for graphs that come without one, or with a part of one."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from gnnlab.errors import InputError
 from gnnlab.graphs.graph import UNLABELLED, Array, Split
 
 TRAIN_PER_CLASS = 20
 TRAIN_SHARE = 0.2
 MOST_VAL = 500
 MOST_TEST = 1_000
+PARTS = ("training", "validation", "test")
 
 
 def draw_split(labels: Array) -> Split:
@@ -27,3 +31,30 @@ def draw_split(labels: Array) -> Split:
     num_val = min(MOST_VAL, max(1, len(rest) // 3))
     parts = nodes[trains], rest[:num_val], rest[num_val : num_val + MOST_TEST]
     return Split(*(np.sort(part) for part in parts))
+
+
+def completed(labels: Array, parts: Sequence[Array]) -> tuple[Split, list[str]]:
+    """A user's split with its empty parts drawn, and a note on each. No test node is trained on.
+
+    They come from the nodes left over. If there are none, validation takes a fifth of the
+    training nodes, and the test half of the validation nodes.
+    """
+    rng, given, notes = np.random.default_rng(0), list(parts), []
+    for index in [index for index, part in enumerate(parts) if not len(part)]:
+        spare = labels.copy()
+        spare[np.concatenate(given).astype(int)] = UNLABELLED
+        left, source = rng.permutation(np.flatnonzero(spare != UNLABELLED)), "those left over"
+        if index == 0:
+            given[0] = draw_split(spare).train if len(left) > 2 else left
+        elif len(left):
+            share = len(left) if index == 2 or len(given[2]) else max(1, len(left) // 3)
+            given[index] = left[: min(share, MOST_VAL if index == 1 else MOST_TEST)]
+        else:
+            donor, source = rng.permutation(given[index - 1]), f"the {PARTS[index - 1]} nodes"
+            count = max(1, len(donor) // (5 if index == 1 else 2))
+            given[index], given[index - 1] = donor[:count], donor[count:]
+        notes.append(f"It names no {PARTS[index]} nodes: drew {len(given[index]):,} from {source}.")
+    if not all(map(len, given)):
+        missing = PARTS[[len(part) for part in given].index(0)]
+        raise InputError(f"its split leaves no labelled nodes for {missing}.")
+    return Split(*(np.sort(part) for part in given)), notes

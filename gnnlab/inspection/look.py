@@ -55,4 +55,6 @@ def as_it_is(h: Features, task: Task) -> Features:
 
 def as_array(h: Features, task: Task) -> Matrix:
     """The real nodes' rows. Without dropout, the only sparse layer is the input itself."""
-    return h.detach().numpy()[: task.real.num_nodes] if isinstance(h, Tensor) else task.real_inputs
+    if not isinstance(h, Tensor) or h is task.x:
+        return task.real_inputs
+    return h.detach().numpy()[: task.real.num_nodes]

@@ -1,8 +1,12 @@
 """The graph as a model sees it: every way to move values along edges."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
+import torch
 from torch import Tensor
 
 from gnnlab.graphs.graph import normalised, with_self_loops
@@ -28,6 +32,17 @@ class Adjacency:
     @cached_property
     def edges(self) -> Edges:
         return Edges(with_self_loops(self.neighbours))
+
+    @cached_property
+    def edge_index(self) -> Tensor:
+        """As PyG has it: sources above targets, each edge in both directions, no self-loops."""
+        entries = self.neighbours.T.tocsr().tocoo()
+        return torch.from_numpy(np.array([entries.row, entries.col], dtype=np.int64))
+
+    @cached_property
+    def tensors(self) -> Mapping[str, Any]:
+        """What a wrapped module may ask for, by PyG's names. A user's own data replaces it."""
+        return {"edge_index": self.edge_index, "num_nodes": self.neighbours.shape[0]}
 
     def propagate(self, h: Features) -> Tensor:
         """Â h."""

@@ -1,8 +1,10 @@
 """What every model shares. A subclass with a `name` joins the registry by being defined."""
 
 import uuid
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
+import torch
 from torch import Tensor, nn
 
 from gnnlab.errors import InputError
@@ -10,6 +12,7 @@ from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.kernels.dropout import Input, dropout
 from gnnlab.models.kernels.sparse import Features
 from gnnlab.models.layers import Linear
+from gnnlab.models.pyg import feed_tensors, homes_for_layers
 from gnnlab.models.trace import show_layer, show_representation
 from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Setting, Settings
 
@@ -30,7 +33,7 @@ class Model(nn.Module):
     equation: ClassVar[str] = ""  # LaTeX; <alpha>, <1-alpha> and any other setting are filled in
     last_layer: ClassVar[str] = ""  # its equation, where that differs from the others'
     uses: ClassVar[tuple[str, ...]] = ()  # of the settings that not every model has
-    ignores: ClassVar[tuple[str, ...]] = ()  # of "depth" and "hidden"
+    ignores: ClassVar[tuple[str, ...]] = ()  # of "depth", "hidden" and "dropout"
     plots: ClassVar[tuple[str, ...]] = ()  # of "energy", "gate" and "attention"
     # How it reads the graph, which decides the samplers and remedies that apply.
     reads: ClassVar[Reads] = "edges"
@@ -40,6 +43,10 @@ class Model(nn.Module):
     # For a user's model: where it came from, and what changes whenever its code may have.
     file: ClassVar[str | None] = None
     fingerprint: ClassVar[str] = ""
+    # For a wrapped module: its own defaults, and the settings that are built into it.
+    wrapped: ClassVar[bool] = False
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    fixed: ClassVar[Mapping[str, Any]] = {}
 
     output: Linear
 
@@ -50,17 +57,25 @@ class Model(nn.Module):
         }
         cls.hyperparameters = inherited | own
         if "name" in vars(cls):
-            _register(cls)
+            register(cls)
 
     def __init__(self, features: int, classes: int, settings: Settings) -> None:
         super().__init__()
         self.settings, self.depth, self.alpha = settings, settings.depth, settings.alpha
         vars(self).update(settings.only(self.hyperparameters).given())
-        self.build(features, settings.hidden, classes)
+        with homes_for_layers():
+            self.build(features, settings.hidden, classes)
 
     def build(self, features: int, hidden: int, classes: int) -> None:
         """Create the weights."""
         raise NotImplementedError("the model has no build method")
+
+    def prepare(self, x: Features, adj: Adjacency) -> None:
+        """Before its weights are read or filled in: make any PyG layers inside it work."""
+        feed_tensors(self)
+        if any(map(nn.parameter.is_lazy, self.parameters())):
+            with torch.no_grad():
+                self.eval()(x, adj)
 
     def forward(self, x: Features, adj: Adjacency) -> Tensor:
         """The logits, one row per node."""
@@ -88,10 +103,10 @@ class Model(nn.Module):
         return None
 
 
-def _register(model: type[Model]) -> None:
+def register(model: type[Model]) -> None:
     model.name = model.name.strip().lower()
     model.title = vars(model).get("title", model.__name__)
-    if not model.__module__.startswith("gnnlab.models."):
+    if model.wrapped or not model.__module__.startswith("gnnlab.models."):
         from gnnlab.models.registry import models
 
         if model.name in models() and DEFINED[model.name].family != OWN:

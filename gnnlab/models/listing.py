@@ -8,10 +8,11 @@ from types import CodeType
 from typing import Any
 
 from gnnlab.models.base import Model
+from gnnlab.models.wrapped.wrapper import Wrapper
 from gnnlab.settings import NORMS, SETTINGS, Settings
 
 _NOT_THE_IDEA = re.compile(
-    r"gnnlab\.(?!models)|gnnlab\.models\.(adjacency|base|layers|trace|kernels)"
+    r"gnnlab\.(?!models)|gnnlab\.models\.(adjacency|base|layers|pyg|trace|kernels)"
 )
 _STARTS = {"he": "He's", "orthogonal": "orthogonal", "identity": "the identity"}
 
@@ -42,6 +43,10 @@ def equation(model: type[Model], settings: Settings) -> str:
 
 def source(model: type[Model]) -> str:
     """The model's methods, `forward` first, and then the helpers that they use."""
+    if issubclass(model, Wrapper):
+        used = [maker := getattr(model.source[0], "func", model.source[0])]
+        _add_helpers(maker, used, maker)
+        return "\n\n".join(map(_source_of, used))
     members = {
         name: member
         for parent in reversed(model.__mro__[: model.__mro__.index(Model)])
@@ -57,7 +62,7 @@ def source(model: type[Model]) -> str:
     return "\n\n".join([own, *(_source_of(one) for one in helpers)])
 
 
-def _add_helpers(code: Any, helpers: list[Any], model: type[Model]) -> None:
+def _add_helpers(code: Any, helpers: list[Any], model: Any) -> None:
     for used in _used_by(code):
         module = getattr(used, "__module__", "") or ""
         is_ours = module.startswith("gnnlab.") or module == model.__module__

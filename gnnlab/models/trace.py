@@ -37,6 +37,10 @@ def recording(trace: Trace) -> Iterator[None]:
         _current.reset(token)
 
 
+def is_recording() -> bool:
+    return _current.get() is not None
+
+
 def show_layer(h: Any) -> None:
     if trace := _current.get():
         trace.layers.append(trace.of_layer(h))

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -49,7 +50,12 @@ class Checkpoint:
 
 
 def advance(
-    graph: Graph, plan: Plan, checkpoint: Checkpoint, budget: float, draw: bool = True
+    graph: Graph,
+    plan: Plan,
+    checkpoint: Checkpoint,
+    budget: float,
+    draw: bool = True,
+    progress: Callable[[int, int], object] | None = None,
 ) -> tuple[Checkpoint, list[Frame]]:
     """Train for about `budget` seconds, and at least one epoch. Epoch 0 only evaluates."""
     deadline = time.monotonic() + budget
@@ -65,6 +71,8 @@ def advance(
             epoch = state.epoch = state.epoch + 1
             if epoch and not trainer.train_epoch(epoch):
                 return _finish(graph, plan, state, diverged=True), frames
+            if progress is not None:
+                progress(epoch, settings.epochs)
             if epoch % settings.eval_every == 0 or epoch == settings.epochs:
                 evaluation = trainer.evaluate()
                 if not math.isfinite(evaluation.logits.abs().max()):
@@ -86,6 +94,22 @@ def advance(
             if time.monotonic() >= deadline:
                 state.weights, state.optimiser = trainer.weights(), trainer.optimiser_state()
                 return state, frames
+
+
+def as_it_stands(graph: Graph, plan: Plan) -> Outcome:
+    """Of a model that was trained elsewhere: it has no history."""
+    with one_core():
+        network = Network(graph, plan)
+        evaluation, task = network.evaluate(), network.full
+        if not math.isfinite(evaluation.logits.abs().max()):
+            raise InputError("The model's output is NaN or infinite: its training has diverged.")
+        train, val, test = (
+            network.score(evaluation, n)[0] for n in (task.train, task.val, task.test)
+        )
+        parameters = sum(parameter.numel() for parameter in network.model.parameters())
+        frame = make_frame(graph, 0, evaluation, None)
+        history = Checkpoint().history
+        return Outcome(history, 0, network.weights(), train, val, test, parameters, None, frame)
 
 
 def _frame_is_due(epoch: int, last: Frame | None) -> bool:

@@ -10,6 +10,7 @@ _COPIES_OF_WEIGHTS = 10  # gradient, Adam's moments, the best so far, and those 
 _WORKING_ARRAYS = 16
 # Hidden-width arrays that a layer holds for the backward pass: per node, and per edge.
 _USUAL_FOOTPRINT = (4, 0)
+_WRAPPED_FOOTPRINT = (6, 1.5)  # PyG makes a message for each edge
 _FOOTPRINTS = {
     **dict.fromkeys(("sgc", "appnp", "ppnp"), (0, 0)),  # propagation is linear, and keeps nothing
     **dict.fromkeys(("gat", "gat-res"), (8, 1.5)),
@@ -24,6 +25,8 @@ _FOOTPRINTS = {
 def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
     per_node, per_edge = _FOOTPRINTS.get(plan.model.name, _USUAL_FOOTPRINT)
     per_node += 3 * sum(getattr(plan.settings, name) for name in NORMS)
+    if plan.model.wrapped:
+        per_node, per_edge = _WRAPPED_FOOTPRINT
     if plan.settings.sampler == "vrgcn":
         per_node += 5  # its history, here and in transit
     nodes, edges = graph.num_nodes, 2 * graph.num_edges + graph.num_nodes
@@ -34,6 +37,8 @@ def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
     working = (_WORKING_ARRAYS * nodes + 2 * per_edge * edges) * max(hidden, graph.num_classes)
     weights = ((graph.num_features or nodes) + depth * hidden * per_node / 2) * hidden
     inputs = 4 * graph.features.size + 12 * edges
+    if plan.model.wrapped:
+        inputs += (3 * nodes + edges) * (graph.num_features or nodes)
     return int(_FLOAT * (layers + working + _COPIES_OF_WEIGHTS * weights + inputs))
 
 

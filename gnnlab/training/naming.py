@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gnnlab.graphs.catalogue import CATALOGUE
+from gnnlab.models.base import Model
 from gnnlab.models.registry import model_class
 from gnnlab.settings import SETTINGS, Settings, in_group
 from gnnlab.training.plan import REMEDIES, Plan
@@ -13,11 +14,11 @@ _CHANGES_THE_GCN = ("init", "activation", *REMEDIES)
 _SHORT = {"lr": "lr", "hidden": "width", "init": "init", "size": "nodes"}
 
 
-def model_title(settings: Settings) -> str:
+def model_title(settings: Settings, model: type[Model] | None = None) -> str:
     as_published = all(getattr(settings, n) == SETTINGS[n].default for n in _CHANGES_THE_GCN)
     if settings.model == "gcn" and as_published:
         return "Textbook GCN"
-    return model_class(settings.model).title
+    return (model or model_class(settings.model)).title
 
 
 def in_words(name: str, value: Any) -> str:
@@ -37,24 +38,26 @@ def particulars(plan: Plan) -> list[str]:
     given = plan.settings.given()
     usual = {name: plan.recipe.settings.get(name, SETTINGS[name].default) for name in given}
     names = [n for n in given if given[n] != usual[n] and n not in in_group("other", "file")]
-    return [in_words(n, given[n]) for n in ("graph", "seed", *names) if n != "depth"]
+    return [in_words(n, given[n]) for n in ("graph", "seed", *names) if n in given and n != "depth"]
 
 
 def legend_names(plans: Sequence[Plan]) -> list[str]:
     """Each one's model, with whatever it does not share with the others."""
-    own = [[in_words("depth", plan.settings.depth), *particulars(plan)] for plan in plans]
+    own = [
+        [in_words("depth", plan.depth or plan.settings.depth), *particulars(plan)] for plan in plans
+    ]
     names = []
     for plan, words in zip(plans, own, strict=True):
         apart = [word for word in words if not all(word in other for other in own)]
-        names.append(", ".join([model_title(plan.settings), *apart]))
+        names.append(", ".join([model_title(plan.settings, plan.model), *apart]))
     if len(set(names)) < len(names):  # the same run twice
         return [f"{name} ({number})" for number, name in enumerate(names, 1)]
     return names
 
 
 def heading(plan: Plan) -> str:
-    depth = "" if "depth" in plan.model.ignores else f" · depth {plan.settings.depth}"
-    return model_title(plan.settings) + depth
+    depth = "" if plan.depth is None else f" · depth {plan.depth}"
+    return model_title(plan.settings, plan.model) + depth
 
 
 def full_name(plan: Plan) -> str:

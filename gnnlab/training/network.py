@@ -27,17 +27,18 @@ class Network:
 
     def __init__(self, graph: Graph, plan: Plan, weights: list[Array] | None = None) -> None:
         self.plan, self.settings = plan, plan.settings
-        self.seen, self.full = tasks_for(graph, plan.settings)
+        self.seen, self.full = tasks_for(graph, plan.settings, plan.model.wrapped)
         self.supervised = plan.settings.objective == "supervised"
         outputs = graph.num_classes if self.supervised else plan.settings.hidden
         self.shape = self.full.graph.num_nodes, outputs
         reseed(plan.settings.seed, 0)
         self.model = plan.model(self.full.inputs.shape[1], self.shape[1], plan.settings)
+        self.model.prepare(self.full.x, self.full.adj)
         if weights is not None:
-            fill(list(self.model.state_dict().values()), weights)
+            fill(self._state(), weights)
 
     def weights(self) -> list[Array]:
-        return [value.numpy().copy() for value in self.model.state_dict().values()]
+        return [value.numpy().copy() for value in self._state()]
 
     def evaluate(
         self, trace: Trace | None = None, x: Features | None = None, gradients: bool = False
@@ -66,6 +67,11 @@ class Network:
     def set_training(self, training: bool) -> None:
         if self.model.training != training:  # a deep model has many modules to tell
             self.model.train(training)
+
+    def _state(self) -> list[Tensor]:
+        """With running statistics, but not with a sparse adjacency that a module may keep."""
+        values = self.model.state_dict().values()
+        return [v for v in values if isinstance(v, Tensor) and v.layout == torch.strided]
 
     def _probed(self, output: Tensor) -> Tensor:
         """A linear classifier's logits, on what was learned without labels."""

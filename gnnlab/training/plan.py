@@ -5,11 +5,12 @@ from typing import Any
 
 from gnnlab.errors import InputError
 from gnnlab.fingerprints import code_digest
+from gnnlab.graphs.given import has_plain_edges
 from gnnlab.graphs.graph import ASK_FOR_CLASS, Graph
 from gnnlab.graphs.shortcuts import check_rewirable
 from gnnlab.models.base import Model
 from gnnlab.models.registry import model_class, models
-from gnnlab.settings import COMMON_SETTINGS, GRAPH_SETTINGS, NORMS, SETTINGS, Settings
+from gnnlab.settings import COMMON_SETTINGS, GRAPH_SETTINGS, MAX_DEPTH, NORMS, SETTINGS, Settings
 from gnnlab.training.recipes import Recipe, recipe_for
 
 _OF_EDGES = {
@@ -28,11 +29,17 @@ class Plan:
     model: type[Model]
     settings: Settings
     recipe: Recipe
+    trains: bool = True  # false for a module that is examined as it stands
 
     def __repr__(self) -> str:
         """As part of a job's key, it changes with the model's code."""
         code = self.model.fingerprint or code_digest(self.model.__module__)
-        return f"Plan({code}, {self.settings}, {self.recipe})"
+        return f"Plan({code}, {self.settings}, {self.recipe}, {self.trains})"
+
+    @property
+    def depth(self) -> int | None:
+        """None for a model that has none. A user's module may be deeper than the setting allows."""
+        return self.model.fixed.get("depth") or self.settings.given().get("depth")
 
     def decay_of(self, parameter: str) -> float:
         """The L2 penalty on the parameter of that name."""
@@ -42,10 +49,10 @@ class Plan:
         return self.settings.weight_decay if own is None else own
 
 
-def resolve(graph: Graph, settings: Settings) -> Plan:
+def resolve(graph: Graph, settings: Settings, model: type[Model] | None = None) -> Plan:
     """Fill in unset settings from the recipe, and refuse what cannot be trained."""
-    model = model_class(settings.model)
-    recipe = recipe_for(model.name, settings, graph.name)
+    model = model or model_class(settings.model)
+    recipe = recipe_for(model, settings, graph.name)
     values = values_for(settings, recipe) | {"model": model.name}
     for name in REMEDIES:
         if reason := refusal(model, name, values[name]):
@@ -57,6 +64,9 @@ def resolve(graph: Graph, settings: Settings) -> Plan:
     used = {n: v for n, v in values.items() if n not in GRAPH_SETTINGS and uses(model, n)}
     if values["objective"] == "unsupervised":
         used["hidden"] = values["hidden"]  # the embeddings' width, in any model
+    used |= {n: min(value, MAX_DEPTH) for n, value in model.fixed.items()}
+    if model.wrapped and graph.given:
+        _check_only_edges_are_given(graph, values)
     if values["rewire"]:
         check_rewirable(graph)
     _check_trainable(graph)
@@ -98,6 +108,17 @@ def refusal(model: type[Model], setting: str, value: Any) -> str | None:
             "neighbor."
         )
     return None
+
+
+def _check_only_edges_are_given(graph: Graph, values: dict[str, Any]) -> None:
+    """These settings make a graph of gnnlab's own, which must not lose what the user's has."""
+    names = (*_OF_EDGES, "edge_noise", "feature_noise", "inductive")
+    changed = next((name for name in names if values[name] != SETTINGS[name].default), None)
+    if changed and not has_plain_edges(graph):
+        raise InputError(
+            f"{changed} needs undirected edges without weights or self-loops, and this data has "
+            "others. To train on its plain edges, pass gnnlab.load_graph(data)."
+        )
 
 
 def _check_trainable(graph: Graph) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from gnnlab.models.base import Model
 from gnnlab.settings import Settings
 
 GATED = ("rgcn-lstm", "rgcn-gru", "rgat-lstm", "rgat-gru")
@@ -116,8 +117,9 @@ PAPERS: dict[str, dict[str, Recipe]] = {
 }
 
 
-def recipe_for(model: str, settings: Settings, graph: str) -> Recipe:
-    recipe = CLASSROOM.get(model, Recipe())
+def recipe_for(kind: type[Model], settings: Settings, graph: str) -> Recipe:
+    model = kind.name
+    recipe = CLASSROOM.get(model, Recipe(kind.defaults))
     if settings.recipe == "paper":
         paper = _published(model, graph.removesuffix("-public"))
         recipe = replace(paper, decay=paper.decay or recipe.decay, clip=recipe.clip)

@@ -1,13 +1,15 @@
 """A graph as tensors: what a model is trained and tested on."""
 
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 
 from gnnlab.graphs.features import scaled
+from gnnlab.graphs.given import given_features
 from gnnlab.graphs.graph import Graph, Matrix, subgraph
 from gnnlab.graphs.noise import with_moved_edges, with_noisy_rows
 from gnnlab.graphs.shortcuts import added_edges, with_edges, with_virtual_nodes
@@ -34,15 +36,18 @@ class Task:
         self.labels = torch.tensor(graph.labels).long()
         self.train, self.val, self.test = (torch.tensor(part).long() for part in graph.split)
         self.adj = Adjacency(graph.adjacency)
+        self.given_x: Any = None
+        self._lent: Any = None
+        self._version = 0
 
     @property
     def x(self) -> Features:
-        """Runs share a task, so a model that changes a dense x in place gets a copy to change."""
-        return self._x.clone() if isinstance(self._x, torch.Tensor) else self._x
-
-    @cached_property
-    def _x(self) -> Features:
-        return as_features(self.inputs)
+        """Runs share a task, so a dense x is lent, and copied anew once a model has changed it."""
+        if self._lent is None or getattr(self._lent, "_version", 0) != self._version:
+            x = as_features(self.inputs) if self.given_x is None else self.given_x
+            self._lent = x.clone() if isinstance(x, torch.Tensor) else x
+            self._version = getattr(self._lent, "_version", 0)
+        return self._lent
 
 
 def as_features(inputs: Matrix) -> Features:
@@ -56,17 +61,17 @@ def task_settings(settings: Settings) -> Settings:
     return settings.only([*on, "seed"] if set(on) & set(noises) else on)
 
 
-def tasks_for(graph: Graph, settings: Settings) -> tuple[Task, Task]:
-    """What training sees, and what evaluation sees."""
-    return _tasks(graph, task_settings(settings))
+def tasks_for(graph: Graph, settings: Settings, wrapped: bool = False) -> tuple[Task, Task]:
+    """What training sees, and what evaluation sees. A wrapped module gets the data as given."""
+    return _tasks(graph, task_settings(settings), wrapped)
 
 
 @lru_cache(maxsize=3)
-def _tasks(graph: Graph, settings: Settings) -> tuple[Task, Task]:
+def _tasks(graph: Graph, settings: Settings, wrapped: bool) -> tuple[Task, Task]:
     edge_noise, feature_noise, seed = settings.edge_noise, settings.feature_noise, settings.seed
     hidden = np.concatenate([graph.split.val, graph.split.test])
     seen = np.setdiff1d(np.arange(graph.num_nodes), hidden) if settings.inductive else None
-    inputs = scaled(graph.features, fit_on=seen)
+    inputs = given_features(graph, seen) if wrapped else scaled(graph.features, seen)
     if feature_noise:
         inputs = with_noisy_rows(inputs, feature_noise, np.random.default_rng([seed, 1]))
     if edge_noise:
@@ -75,4 +80,9 @@ def _tasks(graph: Graph, settings: Settings) -> tuple[Task, Task]:
             graph, edges=with_moved_edges(graph.edges, graph.num_nodes, edge_noise, rng)
         )
     full = Task(graph, inputs, settings)
+    if wrapped and graph.given and not settings.given():
+        full.adj.tensors = {"num_nodes": graph.num_nodes} | {
+            n: t.clone() for n, t in graph.given.items()
+        }
+        full.given_x = graph.given.get("x")
     return full if seen is None else Task(subgraph(graph, seen), inputs[seen], settings), full

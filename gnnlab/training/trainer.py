@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
+from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.kernels.randomness import generator, reseed
@@ -24,6 +25,8 @@ class Trainer(Network):
         self.stored_layers: list[Array] = []  # VR-GCN's history
         named = {n: p for n, p in self.model.named_parameters() if p.requires_grad}
         self.parameters = list(named.values())
+        if not named:
+            raise InputError(f"{plan.model.title} has no weights that require a gradient.")
         self.decays = [plan.decay_of(name) for name in named]
         # Adam's two moments and its step count, for each parameter.
         self.moments = [
@@ -80,7 +83,7 @@ class Trainer(Network):
         # The functional form: torch.optim.Adam first spends over a second importing the compiler.
         for decay in set(self.decays):
             group = [
-                (parameter.detach(), gradient.contiguous(), *moments)
+                (parameter.detach(), gradient.to_dense().contiguous(), *moments)
                 for parameter, gradient, moments, own in zip(
                     self.parameters, gradients, self.moments, self.decays, strict=True
                 )

@@ -56,10 +56,25 @@ _view = partial(View, page="receptive-field", waiting="Measuring…", height=400
 _TRAINED = ("node", "walk", "jump", "layers", "alpha", "seed")
 VIEWS = [
     _view(
-        "fields", ("node", "other", "walk", "alpha", "k"), _fields, fields_figure, height=590,
-        waiting="Walking the graph…", scrubber="k", click=_clicked, question=reach_question,
+        "fields",
+        "Receptive fields",
+        ("node", "other", "walk", "alpha", "k"),
+        _fields,
+        fields_figure,
+        height=590,
+        waiting="Walking the graph…",
+        scrubber="k",
+        click=_clicked,
+        question=reach_question,
     ),
-    _view("jacobian", _TRAINED, _jacobian, jacobian_figure),
-    _view("layer-use", _TRAINED, _layer_use, layer_use_figure),
-    _view("sampling", ("node", "sampled"), _sampling, sampling_figure, scrubber="sample"),
-]  # fmt: skip
+    _view("jacobian", "Measured influence", _TRAINED, _jacobian, jacobian_figure),
+    _view("layer-use", "Layers drawn on", _TRAINED, _layer_use, layer_use_figure),
+    _view(
+        "sampling",
+        "A sampled receptive field",
+        ("node", "sampled"),
+        _sampling,
+        sampling_figure,
+        scrubber="sample",
+    ),
+]

@@ -44,7 +44,7 @@ def chosen_node(link: Link, option: str = "node", graph: Graph | None = None) ->
 
 _view = partial(View, page="graph", waiting="Laying out the graph…", height=440)
 VIEWS = [
-    _view("graph", (), drawn, graph_figure),
-    _view("degrees", (), lambda link: (link.graph(),), degrees_figure),
-    _view("classes", (), lambda link: (link.graph(),), classes_figure),
+    _view("graph", "The graph", (), drawn, graph_figure),
+    _view("degrees", "Degrees", (), lambda link: (link.graph(),), degrees_figure),
+    _view("classes", "Classes", (), lambda link: (link.graph(),), classes_figure),
 ]

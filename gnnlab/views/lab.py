@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from gnnlab.errors import InputError, NothingToShowError
-from gnnlab.experiments.diagnosis import diagnosis_inputs, signal_jobs
+from gnnlab.experiments.diagnosis import diagnose, diagnosis_inputs, signal_jobs
 from gnnlab.experiments.run_jobs import Training
 from gnnlab.figures import diagnosis, layers
 from gnnlab.figures.attention import attention_figure
 from gnnlab.figures.run_panel import Shown, finished_panel
+from gnnlab.figures.style import Figure
 from gnnlab.inspection.attribution import attention_at
 from gnnlab.inspection.layers import layer_report, layer_tsne
 from gnnlab.inspection.signals import contraction
@@ -26,8 +27,8 @@ TSNE_LAYERS = (0, 1, 2, 4, 8, 16, 32)
 
 def shown_runs(link: Link) -> list[Shown]:
     """Those that the link's `sides` name, each with its training in the place of its recording."""
-    runs = {}
-    for side, settings in enumerate(link.runs()):
+    runs = {side: Training(*run) for side, run in enumerate(link.finished)}
+    for side, settings in enumerate([] if runs else link.runs()):
         with nullcontext() if side in link.sides else suppress(InputError):
             runs[side] = Training(graph := link.graph(settings), resolve(graph, settings))
     titles = legend_names([run.plan for run in runs.values()])
@@ -61,12 +62,16 @@ def _attention(link: Link) -> tuple[Any, ...]:
     if "attention" not in run.plan.model.plots:
         raise NothingToShowError(f"{run.title} has no attention.")
     node = chosen_node(link, graph=run.graph)
-    return run.graph, node, run.plan.settings.model, run.recording.then(attention_at, node)
+    return run, node, run.recording.then(attention_at, node)
 
 
 def _diagnosis(link: Link) -> tuple[Any, ...]:
     (run,) = shown_runs(link)
-    return run, link.options.verdict, *diagnosis_inputs(run.recording)
+    return link.options.verdict, *diagnosis_inputs(run.recording)
+
+
+def _points(with_verdict: bool, *results: Any) -> Figure:
+    return diagnosis.points_figure(diagnose(*results), with_verdict)
 
 
 def _evidence(link: Link) -> tuple[Any, ...]:
@@ -81,14 +86,19 @@ _RUNS = (EVERY_SETTING, "versus", "pinned", "verdict")
 _view = partial(View, page="lab", waiting="This comes when training ends.", scrubber="layer")
 _each_run = partial(_view, each_run=True)
 VIEWS = [
-    _each_run("lab", _RUNS, _finished, finished_panel),
-    _each_run("beta", _RUNS, lambda link: (shown_runs(link)[0].plan,), layers.beta_by_layer),
-    _each_run("attention", (*_RUNS, "node"), _attention, attention_figure),
-    _each_run("diagnosis", _RUNS, _diagnosis, diagnosis.points_figure),
-    _view("layers", (*_RUNS, "tsne"), _layers, layers.layer_walk, height=420),
-    *(_view(n, _RUNS, _reports, partial(layers.by_layer, n)) for n in layers.BY_LAYER),
+    _each_run("lab", "A run", _RUNS, _finished, finished_panel),
+    _each_run(
+        "beta", "β by layer", _RUNS, lambda link: (shown_runs(link)[0].plan,), layers.beta_by_layer
+    ),
+    _each_run("attention", "Attention", (*_RUNS, "node"), _attention, attention_figure),
+    _each_run("diagnosis", "Where the points went", _RUNS, _diagnosis, _points),
+    _view("layers", "Through the layers", (*_RUNS, "tsne"), _layers, layers.layer_walk, height=420),
     *(
-        _view(f"evidence-{n}", _RUNS, _evidence, partial(diagnosis.evidence_figure, n))
-        for n in diagnosis.QUANTITIES
+        _view(n, measure.title, _RUNS, _reports, partial(layers.by_layer, n))
+        for n, measure in layers.BY_LAYER.items()
+    ),
+    *(
+        _view(f"evidence-{n}", title, _RUNS, _evidence, partial(diagnosis.evidence_figure, n))
+        for n, title in diagnosis.QUANTITIES.items()
     ),
 ]

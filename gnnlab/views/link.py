@@ -12,7 +12,7 @@ from gnnlab.graphs.catalogue import catalogue_name, named_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings, unknown, with_recipe
-from gnnlab.training.plan import REMEDIES, refusal
+from gnnlab.training.plan import REMEDIES, Plan, refusal
 from gnnlab.views.options import Options
 
 LAB_DEPTH = 32
@@ -27,9 +27,10 @@ class Link:
     page: str = "lab"
     given: Settings = field(default_factory=Settings)
     options: Options = field(default_factory=Options)
-    # No address holds these two.
+    # No address holds these.
     upload: Graph | None = None
     sides: tuple[int, ...] = (0, 1)  # which of the lab's runs a view covers
+    finished: tuple[tuple[Graph, Plan], ...] = ()  # in Python, the runs in place of the lab's
 
     @cached_property
     def settings(self) -> Settings:
@@ -89,6 +90,8 @@ class Link:
 
     def runs(self) -> list[Settings]:
         """The one or two runs that the lab shows."""
+        if self.finished:
+            return [plan.settings for _, plan in self.finished]
         if self.versus == NOTHING:
             return [self.settings]
         if self.versus == PINNED:

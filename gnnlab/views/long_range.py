@@ -42,6 +42,8 @@ _view = partial(View, page="long-range", waiting="Sending the signal…", height
 _PAIR = ("node", "other", "layers")
 _MEASURED = ("k", "model", "seed", "rewire", "virtual_node")
 VIEWS = [
-    _view("squashing", (*_PAIR, *_MEASURED), _squashing, crossing_figure, scrubber="k"),
-    _view("trade", _PAIR, _trade, trade_figure, scrubber="added"),
+    _view(
+        "squashing", "Squashing", (*_PAIR, *_MEASURED), _squashing, crossing_figure, scrubber="k"
+    ),
+    _view("trade", "Squashing against smoothing", _PAIR, _trade, trade_figure, scrubber="added"),
 ]

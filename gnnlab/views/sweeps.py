@@ -9,10 +9,11 @@ import pandas as pd
 
 from gnnlab.analysis.diffusion import also
 from gnnlab.analysis.influence import hops_from
-from gnnlab.errors import InputError
+from gnnlab.errors import InputError, counted
 from gnnlab.experiments.precomputed import shipped, shipped_scores, shipped_thumbnail
 from gnnlab.experiments.published import DEPTH_TABLE
 from gnnlab.experiments.run_jobs import Training
+from gnnlab.experiments.scoring import SCORES
 from gnnlab.experiments.studies import DEPTHS, REACHES, STUDIES, Study, depth_study, of_models
 from gnnlab.experiments.sweep import Point, point_on, refuse_idle_axes
 from gnnlab.figures import sweeps
@@ -20,7 +21,7 @@ from gnnlab.figures.style import Figure
 from gnnlab.graphs.graph import Graph
 from gnnlab.models.registry import HEADLINE, model_class
 from gnnlab.settings import SETTINGS, Settings
-from gnnlab.training.naming import model_title
+from gnnlab.training.naming import in_words, model_title
 from gnnlab.views.link import Link
 from gnnlab.views.options import OWN_SWEEP, STUDY_TITLES, Options
 from gnnlab.views.view import EVERY_SETTING, View
@@ -120,10 +121,15 @@ def _sweep_figure(
     }
     rows = pd.DataFrame(list(done.values()), list(done), None if done else ["series", "x"])
     if options.view == "heat":
-        return sweeps.heat_figure(rows, study.values, list(study.series), options.measure)
-    if options.view == "degree":
-        return sweeps.degree_figure(rows)
-    return sweeps.curves_figure(rows, study.x, study.values, options.measure, distance)
+        drawn = sweeps.heat_figure(rows, study.values, list(study.series), options.measure)
+    elif options.view == "degree":
+        drawn = sweeps.degree_figure(rows)
+    else:
+        drawn = sweeps.curves_figure(rows, study.x, study.values, options.measure, distance)
+    graphs = dict.fromkeys(in_words("graph", point.applied.graph) for point in points)
+    facts = study.title, SCORES[options.measure].title, *graphs, counted(study.seeds, "seed")
+    drawn["layout"]["meta"]["title"] = " · ".join(facts)
+    return drawn
 
 
 def _open_point(link: Link, index: int) -> Link:
@@ -165,7 +171,14 @@ def _open_published(link: Link, index: int) -> Link:
 _STUDY = (EVERY_SETTING, "view", "measure", "models", "seeds", "along", "values", "by", "by_values")
 _view = partial(View, page="sweep", waiting="Training a GCN of each depth…", height=190)
 VIEWS = [
-    _view("sweep", _STUDY, _sweep, _sweep_figure, click=_open_point),
-    _view("thumbnails", (EVERY_SETTING,), _thumbnails, sweeps.thumbnails_figure),
-    _view("published", (), _published, sweeps.published_figure, click=_open_published),
+    _view("sweep", "A sweep", _STUDY, _sweep, _sweep_figure, click=_open_point),
+    _view("thumbnails", "t-SNE by depth", (EVERY_SETTING,), _thumbnails, sweeps.thumbnails_figure),
+    _view(
+        "published",
+        "Published and reproduced",
+        (),
+        _published,
+        sweeps.published_figure,
+        click=_open_published,
+    ),
 ]

@@ -1,12 +1,13 @@
 """What a view is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from gnnlab.figures.style import Figure
 from gnnlab.jobs.job import Job, jobs_in
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS
+from gnnlab.training.naming import in_words
 from gnnlab.views.link import Link
 
 EVERY_SETTING = "every setting"
@@ -20,6 +21,7 @@ class View:
     """
 
     name: str
+    title: str
     controls: tuple[str, ...]  # beside the graph, it sees nothing else of a link
     inputs: Callable[[Link], tuple[Any, ...]]
     figure: Callable[..., Figure]
@@ -42,6 +44,13 @@ class View:
         if not self.each_run:
             return [link]
         return [replace(link, sides=(side,)) for side in link.sides if side < len(link.runs())]
+
+    def drawn(self, link: Link, results: Sequence[Any]) -> Figure:
+        """Its figure. One that names no run is named after the view and its graph."""
+        figure = self.figure(*results)
+        graph = in_words("graph", link.graph().name)
+        figure["layout"]["meta"].setdefault("title", f"{self.title} · {graph}")
+        return figure
 
     def jobs(self, link: Link) -> list[Job[Any]]:
         return jobs_in([self.inputs(self.narrowed(panel)) for panel in self.panels(link)])

@@ -24,7 +24,7 @@ from gnnlab.graphs.readers.columns import Roles, choose_roles
 from gnnlab.graphs.readers.numbers import MISSING, is_value, to_numbers, without_thousands_points
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_CLASSES, MAX_EDGES, check_limit, check_size
-from gnnlab.graphs.splits import draw_split
+from gnnlab.graphs.splits import completed, draw_split
 from gnnlab.settings import Settings
 
 SMALL_CLASS = 3
@@ -162,7 +162,8 @@ def _split(parsed: Parsed, labels: Array, which: int, notes: list[str]) -> Split
         nodes = np.concatenate(split)
         if len(np.unique(nodes)) < len(nodes):
             raise InputError("its training, validation and test nodes overlap.")
-        if all(map(len, split)):
-            notes.append(f"Using its own split {which} of {len(parsed.splits)}.")
+        if len(nodes):
+            split, drawn = completed(labels, split)
+            notes += [f"Using its own split {which} of {len(parsed.splits)}.", *drawn]
             return split
     return draw_split(labels)

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.graph import Array, Split, numbered
+from gnnlab.graphs.graph import Array, Matrix, Split, numbered
 from gnnlab.graphs.readers.headers import plain
 from gnnlab.graphs.readers.parsed import Parsed, class_column, linked
 from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, check_limit, check_size
 
 _VECTORS = ("x", "features", "feature", "feat", "embedding")
+_SPLIT_NAMES = ("{}_mask", "{}_masks", "{}_idx", "{}_index", "idx_{}")
 _WEIGHTS = {"weight", "value"}
 
 
@@ -59,26 +61,94 @@ def from_records(
     return parsed
 
 
-def from_pyg(data: Any) -> Parsed:
-    def array(name: str) -> Any:
-        tensor = getattr(data, name, None)
-        return None if tensor is None else tensor.detach().cpu().to_dense().numpy()
+def is_data(source: Any) -> bool:
+    """A PyG Data, or any object or dict with the same names."""
+    if isinstance(source, Mapping):
+        return "edge_index" in source or "adj_t" in source
+    return any(hasattr(source, name) for name in ("edge_index", "adj_t", "edge_types"))
 
-    if array("edge_index") is None:
-        raise InputError("it has no edge_index.")
-    check_size(data.num_nodes)
-    pairs = array("edge_index").T
-    if data.is_undirected():  # PyG stores both directions, which repeats nothing
-        pairs = pairs[pairs[:, 0] <= pairs[:, 1]]
-    x = array("x")
-    parsed = Parsed(
-        numbered(data.num_nodes), pairs, features=x if x is None else x.reshape(len(x), -1)
+
+def attributes_of(data: Any) -> dict[str, Any]:
+    if hasattr(type(data), "edge_types"):
+        raise InputError(
+            "it is heterogeneous, and gnnlab needs one kind of node and edge: try "
+            "data.to_homogeneous()."
+        )
+    is_dataset = hasattr(type(data), "indices")
+    if (count := len(data) if is_dataset else getattr(data, "num_graphs", 1)) > 1:
+        raise InputError(f"it holds {count:,} graphs, and gnnlab classifies the nodes of one.")
+    data = data[0] if is_dataset else data
+    found = data.to_dict() if hasattr(data, "to_dict") else data
+    return {
+        name: value
+        for name, value in (found if isinstance(found, Mapping) else vars(found)).items()
+        if value is not None
+    }
+
+
+def from_pyg(data: Any) -> Parsed:
+    given = attributes_of(data)
+    pairs, weighted = _pairs(given)
+    x = _matrix(given["x"]) if "x" in given else None
+    square = given["adj_t"].shape[0] if hasattr(given.get("adj_t"), "shape") else None
+    size = (
+        given.get("num_nodes") or square or (pairs.max(initial=-1) + 1 if x is None else x.shape[0])
     )
-    parsed.weighted = array("edge_weight") is not None
-    if (y := array("y")) is not None and len(y) == data.num_nodes:
+    size = max(size, len(given["y"]) if x is None and np.ndim(given.get("y", 0)) else 0)
+    check_size(size := int(size), len(pairs) // 2)
+    # PyG stores an undirected edge in both directions, which repeats nothing.
+    if np.array_equal(np.sort(pairs @ [size, 1]), np.sort(pairs @ [1, size])):
+        pairs = pairs[pairs[:, 0] <= pairs[:, 1]]
+    parsed = Parsed(numbered(size), pairs, features=x, weighted=weighted)
+    if "y" in given and len(y := np.atleast_1d(_array(given["y"]))) == size:
         parsed.columns, parsed.label_column = class_column(y, "y"), "y"
-    masks = [array(f"{part}_mask") for part in Split._fields]
-    if all(mask is not None for mask in masks):
-        by_split = np.broadcast_arrays(*(mask.reshape(len(mask), -1).T for mask in masks))
-        parsed.splits = [Split(*map(np.flatnonzero, one)) for one in zip(*by_split, strict=True)]
+    parsed.splits = splits_in(given, size)
     return parsed
+
+
+def splits_in(given: Mapping[str, Any], size: int) -> list[Split]:
+    """From masks, perhaps with a column for each split, or from lists of positions."""
+    parts = []
+    for spellings in (("train",), ("val", "valid"), ("test",)):
+        names = [n.format(part) for part in spellings for n in _SPLIT_NAMES]
+        found = next((_array(given[name]) for name in names if name in given), np.empty(0, int))
+        if found.dtype == bool or (len(found) == size and np.isin(found, (0, 1)).all()):
+            if len(found) != size:
+                raise InputError(f"a mask has {len(found):,} entries, for {size:,} nodes.")
+            parts.append([np.flatnonzero(mask) for mask in found.reshape(size, -1).T])
+        elif len(found) and not 0 <= found.min() <= found.max() < size:
+            raise InputError(f"its split names a node outside 0 to {size - 1}.")
+        else:
+            parts.append([found.astype(int).ravel()])
+    count = max(map(len, parts))
+    splits = [Split(*(part[which % len(part)] for part in parts)) for which in range(count)]
+    return splits if any(map(len, splits[0])) else []
+
+
+def _pairs(given: Mapping[str, Any]) -> tuple[Array, bool]:
+    """The edges, one in each row, and whether they have weights."""
+    if "edge_index" in given:
+        index = _array(given["edge_index"])
+        if index.size and (index.ndim != 2 or 2 not in index.shape):
+            raise InputError(f"edge_index has shape {index.shape}, and must have (2, edges).")
+        return (index.T if len(index) == 2 else index).reshape(-1, 2), "edge_weight" in given
+    if "adj_t" not in given:
+        raise InputError("it has no edge_index.")
+    matrix = sp.coo_array(_matrix(given["adj_t"]))
+    return np.column_stack([matrix.col, matrix.row]), bool((matrix.data != 1).any())
+
+
+def _matrix(value: Any) -> Matrix:
+    if hasattr(value, "to_scipy"):  # torch_sparse's
+        value = value.to_scipy(layout="csr")
+    if "sparse" in str(getattr(value, "layout", "")):
+        entries = value.to_sparse_coo().coalesce()
+        value = sp.coo_array((_array(entries.values()), _array(entries.indices())), value.shape)
+    return sp.csr_array(value) if sp.issparse(value) else _array(value).reshape(len(value), -1)
+
+
+def _array(value: Any) -> Array:
+    if not hasattr(value, "detach"):
+        return np.asarray(value)
+    tensor = value.detach().cpu()
+    return (tensor.float() if "float16" in str(tensor.dtype) else tensor).numpy()

@@ -1,5 +1,7 @@
 """Random numbers that depend only on a run's seed and epoch, never on what ran before."""
 
+import random
+
 import numpy as np
 import torch
 
@@ -11,6 +13,8 @@ def reseed(seed: int, epoch: int) -> None:
     global _bits
     _bits = np.random.SFC64([seed, epoch])
     torch.default_generator.manual_seed(int(_bits.random_raw()))
+    random.seed(f"{seed} {epoch}")  # a user's model may draw from these two
+    np.random.seed([seed, epoch])
 
 
 def generator() -> np.random.Generator:

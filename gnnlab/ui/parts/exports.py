@@ -20,7 +20,7 @@ from gnnlab.ui.widgets.text import download, verbatim
 
 def show_exports(runs: Sequence[Shown]) -> None:
     """Call it inside `live`."""
-    st.caption("For slides: point at any figure, or tab to it, for its PNG and SVG buttons.")
+    st.caption("For slides: point at any figure, or tab to it, to save it as PNG, SVG or HTML.")
     for index, place in enumerate(st.columns(len(runs), gap="medium")):
         with place, explained():
             _exports(index, runs[index].recording)

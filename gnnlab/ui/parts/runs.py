@@ -82,18 +82,18 @@ def _panel(
     frames = [f for f in recording.frames if head.epoch is None or f.epoch <= head.epoch]
     frame, history = frames[-1] if frames else None, recording.checkpoint.history
     tsne, tsne_epoch = newest_preview(scheduler(), run.recording, frames)
-    status, share, diagnosis = queue_note() or "Starting…", 0.0, None
+    status, share, diagnosis, score = queue_note() or "Starting…", 0.0, None, None
     results = with_results(evidence, lambda job: want(job).result)
     if training.done and head.epoch is None:
         outcome = recording.outcome
-        frame, share = outcome.frame, 1.0
+        frame, share, score = outcome.frame, 1.0, outcome.test_accuracy
         status = f"Test accuracy {outcome.test_accuracy:.1%} at epoch {frame.epoch}"
         if outcome.diverged_at is not None:
             status = f"Diverged (NaN) at epoch {outcome.diverged_at} · {status}"
         if final is not None:
             tsne, tsne_epoch = final, frame.epoch
-        if results and results[1] is not None:  # the controls; its mechanism may follow later
-            diagnosis = diagnose(recording, *results[1:])
+        if results and results[2] is not None:  # the controls; its mechanism may follow later
+            diagnosis = diagnose(run.plan, recording, *results[2:])
     elif frame is not None:
         history = history[column(history, "epoch") <= frame.epoch]
         status, share = f"Epoch {frame.epoch} of {epochs}", frame.epoch / epochs
@@ -105,8 +105,10 @@ def _panel(
     moment = frame and frame.epoch, len(history), tsne is None, tsne is final, tsne_epoch
     chart(
         name,
-        lambda: run_panel(run.graph, run.plan, frame, history, tsne, tsne_epoch, height, diagnosis),
-        same=(run.recording.key, moment, height, diagnosis and diagnosis.headline),
+        lambda: run_panel(
+            run.graph, run.plan, frame, history, tsne, tsne_epoch, height, diagnosis, score
+        ),
+        same=(run.recording.key, moment, height, score, diagnosis and diagnosis.headline),
     )
 
 

@@ -54,7 +54,10 @@ def show_sweep(link: Link) -> bool:
         download("CSV", lambda: csv_bytes(table(points)), "gnnlab-sweep.csv", size="small")
     errors = [point.error for point in points if point.error]
     view_chart(
-        SWEEP, link, lambda: SWEEP.figure(points, places, study, *others), ended and not errors
+        SWEEP,
+        link,
+        lambda: SWEEP.drawn(link, (points, places, study, *others)),
+        ended and not errors,
     )
     if errors:
         st.warning(verbatim(f"{len(errors)} of {len(points)} runs have no result. {errors[0]}"))

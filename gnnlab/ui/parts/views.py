@@ -24,7 +24,7 @@ def show(name: str, link: Link, ask: bool = False) -> None:
     for panel, place in zip(panels, st.columns(len(panels), gap="medium"), strict=True):
         with place, st.container(gap="xsmall"), explained():
             results = need(inputs_of(view, panel), view.waiting, view.height)
-            view_chart(view, panel, partial(view.figure, *results))
+            view_chart(view, panel, partial(view.drawn, panel, results))
             if ask and view.question is not None:
                 _ask(*view.question(*results))
 

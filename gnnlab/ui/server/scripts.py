@@ -8,12 +8,15 @@ from typing import Any
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
+from gnnlab.figures.browser import chart_script
+
 
 @st.cache_resource(show_spinner=False)
 def component(script: Path, html: str | None = None) -> Callable[..., Any]:
     # Declaring a component is the public way to have Streamlit serve a folder: plotly's own.
     served = declare_component("plotly", path=str(files("plotly") / "package_data"))
     code = script.read_text(encoding="utf-8").replace("PLOTLY_COMPONENT", served.name)
+    code = code.replace("CHART_SCRIPT", chart_script())
     return st.components.v2.component(
         f"gnnlab_{script.stem}", html=html, js=code, isolate_styles=False
     )

@@ -9,19 +9,12 @@ import orjson
 import streamlit as st
 from cachetools import LRUCache, cached
 
+from gnnlab.figures.browser import as_json
 from gnnlab.figures.style import Figure
-from gnnlab.training.naming import file_stem
 from gnnlab.ui.server.scripts import component
 
 PACKED_BYTES = 40_000_000
-_HTML = """<div class="gnnlab-chart">
-<p class="heading"></p><div class="view"><div class="plot" role="img"></div></div>
-<div class="scrub" hidden><button class="play">Play</button>
-<input type="range" min="0" max="0" value="0"><output></output></div>
-<p class="caption"></p>
-<div class="save"><button class="png" title="Save as PNG">PNG</button>
-<button class="svg" title="Save as SVG">SVG</button></div>
-</div>"""
+_HTML = '<div class="gnnlab-chart"></div>'
 
 _packed: LRUCache[Hashable, bytes] = LRUCache(PACKED_BYTES, len)
 
@@ -54,11 +47,7 @@ def chart(
 
 
 def _pack(draw: Callable[[], Figure]) -> bytes:
-    figure = draw()
-    meta = figure["layout"]["meta"]
-    meta["file"] = file_stem(meta.get("title", "gnnlab"))
-    text = orjson.dumps(figure, default=lambda a: a.tolist(), option=orjson.OPT_SERIALIZE_NUMPY)
-    return gzip.compress(text, compresslevel=1, mtime=0)
+    return gzip.compress(as_json(draw()), compresslevel=1, mtime=0)
 
 
 # When forty viewers ask at once, one packs and the rest wait for it.

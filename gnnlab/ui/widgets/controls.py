@@ -60,7 +60,7 @@ def control(name: str, link: Link, of_models: Sequence[str] = (), label: str = "
         users = [model for model in classes if uses(model, name)]
         if not users and name not in COMMON_SETTINGS:
             return None
-        recipe = recipe_for((users or classes)[0].name, link.settings, str(link.settings.graph))
+        recipe = recipe_for((users or classes)[0], link.settings, str(link.settings.graph))
         value, disabled = values_for(link.settings, recipe)[name], not users
         if disabled:
             titles = " or ".join(model.title for model in classes)

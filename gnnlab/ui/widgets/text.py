@@ -6,12 +6,10 @@ from html import escape
 
 import streamlit as st
 
-from gnnlab.figures.nodes import class_name
-from gnnlab.figures.style import SYMBOLS, class_colour, class_symbol
-from gnnlab.graphs.graph import UNLABELLED, Graph
+from gnnlab.figures.nodes import class_key
+from gnnlab.graphs.graph import Graph
 
 download = partial(st.download_button, on_click="ignore", icon=":material/download:")
-_GLYPHS = dict(zip(SYMBOLS, "●■◆▲✚", strict=True))
 
 
 def verbatim(text: object) -> str:
@@ -22,13 +20,9 @@ def verbatim(text: object) -> str:
 
 
 def class_legend(graph: Graph) -> None:
-    labels = list(range(graph.num_classes))
-    if UNLABELLED in graph.labels:
-        labels.append(UNLABELLED)
     entries = (
-        f'<span><span style="color:{class_colour(label)}">{_GLYPHS[class_symbol(label)]}</span> '
-        f"{escape(class_name(graph, label))}</span>"
-        for label in labels
+        f'<span><span style="color:{colour}">{glyph}</span> {escape(name)}</span>'
+        for glyph, colour, name in class_key(graph)
     )
     st.html(f'<div class="gnnlab-legend">{"".join(entries)}</div>')
 

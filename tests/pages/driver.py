@@ -5,7 +5,6 @@ import json
 from urllib.parse import parse_qsl
 
 import plotly.graph_objects as go
-import pytest
 from streamlit.testing.v1 import AppTest
 
 from gnnlab.ui.server import engine
@@ -85,9 +84,3 @@ class Page:
     def click(self, label):
         next(button for button in self.app.button if button.label == label).click()
         return self.settle()
-
-
-@pytest.fixture(scope="session")
-def open_page():
-    yield lambda name="lab", **parameters: Page(name, parameters)
-    engine.stop()

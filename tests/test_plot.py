@@ -1,0 +1,108 @@
+import ast
+import io
+import tomllib
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+import gnnlab
+from gnnlab.experiments.precomputed import FOLDER
+from gnnlab.views.table import VIEWS
+from tests.helpers import ROOT
+
+
+@pytest.fixture(scope="module")
+def runs(karate):
+    models = ("gat", "gcnii", "gat")
+    return [gnnlab.train(karate, model=m, depth=d, epochs=10) for d, m in enumerate(models, 2)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    sorted({n for n, v in VIEWS.items() if v.page != "sweep"} - {"energy", "gate", "passing"}),
+)
+def test_every_view_is_a_plotly_figure_that_names_its_graph(runs, name):
+    figure = gnnlab.plot(runs[1] if name == "beta" else runs[0], name)
+    assert isinstance(figure, go.Figure)
+    assert "Karate" in figure.layout.title.text
+    assert bool(figure.frames) == bool(figure.layout.sliders)
+    assert all(len(trace.x if trace.x is not None else trace.z) for trace in figure.data[:1])
+
+
+def test_a_runs_picture_says_whose_it_is(runs, karate):
+    header = gnnlab.plot(runs[1]).layout.title.text
+    for words in ("GCNII · depth 3", f"{runs[1].test_accuracy:.1%}", *karate.class_names):
+        assert words in header
+
+
+def test_several_runs_are_tiled_without_overlap_and_get_a_look_each(runs):
+    figure, alone = gnnlab.plot(runs), gnnlab.plot(runs[2])
+    assert len(figure.data) == 3 * len(alone.data)
+    assert np.array_equal(figure.data[-3].y, runs[2].history.val_accuracy)
+    boxes = {
+        (figure.layout[f"xaxis{t.xaxis[1:]}"].domain, figure.layout[f"yaxis{t.yaxis[1:]}"].domain)
+        for t in figure.data
+    }
+    assert len(boxes) == 9
+    lines = gnnlab.plot(runs, "smv").data
+    assert len({line.line.color for line in lines}) == 3
+    assert np.array_equal(lines[1].y, runs[1].layers.smv)
+
+
+def test_a_scrubber_starts_where_it_is_asked_to(karate):
+    figure = gnnlab.plot(karate, "spectrum", k=7)
+    slider = figure.layout.sliders[0]
+    assert slider.steps[slider.active].label == "7"
+    assert "After 7 steps" in figure.layout.title.text
+    assert figure.data[0].y == pytest.approx(
+        gnnlab.spectrum(karate).eigenvalues[::-1] ** 7, abs=1e-3
+    )
+
+
+def test_a_sweeps_table_is_drawn_along_what_varies_also_from_its_csv():
+    table = pd.read_csv(FOLDER / "depth.csv").query("graph == 'cora' and model == 'appnp'")
+    (means,) = (
+        t for t in gnnlab.plot(pd.read_csv(io.StringIO(table.to_csv()))).data if t.name == "APPNP"
+    )
+    assert means.y == pytest.approx(table.groupby("depth").test_accuracy.mean().to_numpy())
+
+
+def test_a_run_and_a_diagnosis_display_themselves_and_names_stay_text(karate):
+    run = gnnlab.train(replace(karate, name="<i>x", class_names=("<a>", "b")), epochs=5)
+    found = run.diagnose()
+    assert f"{run.test_accuracy:.1%}" in run._repr_html_()
+    assert found.causes[0] in found._repr_html_().lower()
+    shown = run._repr_html_(), found._repr_html_(), gnnlab.plot(run).layout.title.text
+    assert not any("<i>" in text or "<a>" in text for text in shown)
+    assert found.headline in gnnlab.plot(found).layout.title.text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("karate", "spectra"), "Did you mean 'spectrum'"),
+        (("karate", "layers"), "shows runs"),
+        ((pd.DataFrame(),), "no sweep's table"),
+    ],
+)
+def test_a_wrong_request_is_explained(arguments, message):
+    with pytest.raises(gnnlab.InputError, match=message):
+        gnnlab.plot(*arguments)
+
+
+def test_an_editor_sees_every_public_name_with_its_docstring():
+    tree = ast.parse((ROOT / "gnnlab" / "__init__.py").read_text())
+    assert set(gnnlab.__all__) == {
+        node.asname for node in ast.walk(tree) if isinstance(node, ast.alias)
+    } - {None}
+    assert all(getattr(gnnlab, name).__doc__ for name in gnnlab.__all__)
+
+
+def test_the_package_needs_what_the_app_pins_but_takes_any_recent_torch():
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pinned = (ROOT / "requirements.txt").read_text().split()
+    assert needed[1:] == pinned[1:]
+    assert (needed[0][:7], pinned[0][:7]) == ("torch>=", "torch==")
