@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("epochs", "families", "picture", "graphs", "pages", "wide", "room")
+NAMES = ("epochs", "families", "picture", "modules", "graphs", "pages", "wide", "room")
 
 for name in sys.argv[1:] or NAMES:
     if name not in (*NAMES, "soak"):  # that one takes a quarter of an hour, so only on request

@@ -1,8 +1,6 @@
 """A PyG model through gnnlab: training against a plain loop, and `examine` with a diagnosis."""
 
 import copy
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,8 +9,9 @@ import torch.nn.functional as F  # noqa: N812
 from torch_geometric.nn import GAT, GCN, GIN, GraphSAGE
 
 import gnnlab
+from benchmarks.report import duration, seconds, table
 
-EPOCHS, REPEATS = 100, 2
+EPOCHS, REPEATS = 100, 3
 CASES = [
     ("cora", GCN, 2), ("cora", GCN, 32), ("cora", GraphSAGE, 4), ("cora", GAT, 8),
     ("cora", GIN, 4), ("pubmed", GCN, 4),
@@ -37,22 +36,19 @@ def diagnosed(net: torch.nn.Module, data: Any) -> None:
     gnnlab.examine(net, data).diagnose()
 
 
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+def row(name: str, kind: Any, depth: int) -> list[str]:
+    data = gnnlab.as_data(name)
+    net = kind(data.num_features, 32, depth, len(data.class_names))
+    works = partial(plain_loop, net, data), partial(gnnlab.train, data, model=net)
+    plain, ours = map(min, zip(*([*map(seconds, works)] for _ in range(REPEATS)), strict=True))
+    times = [duration(plain), duration(ours), f"{ours / plain:.2f}"]
+    return [
+        f"{kind.__name__}-{depth}, {name}",
+        *times,
+        duration(seconds(partial(diagnosed, net, data))),
+    ]
 
 
 def main() -> None:
-    print("| Graph | Model | Plain loop, s | gnnlab, s | Ratio | examine and diagnose, s |")
-    for name, kind, depth in CASES:
-        data = gnnlab.as_data(name)
-        net = kind(data.num_features, 32, depth, len(data.class_names))
-        works = partial(plain_loop, net, data), partial(gnnlab.train, data, model=net)
-        rounds = [list(map(seconds, works)) for _ in range(REPEATS)]
-        plain, ours = map(min, zip(*rounds, strict=True))
-        examining = seconds(partial(diagnosed, net, data))
-        print(
-            f"| {name} | {kind.__name__}-{depth} | {plain:.2f} | {ours:.2f} | {ours / plain:.2f} "
-            f"| {examining:.2f} |"
-        )
+    header = ["PyG model", "Plain loop", "gnnlab.train", "Ratio", "examine and diagnose"]
+    table("Your own module", header, (row(*case) for case in CASES))

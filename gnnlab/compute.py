@@ -17,16 +17,17 @@ _lock = threading.RLock()
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
+def one_core(keep_threads: bool = False) -> Iterator[None]:
     """One thread, with denormals flushed and the random state to ourselves; all restored after.
 
     Sums depend on how threads share them, and one worker per core is the better use anyway.
+    With `keep_threads`, torch keeps the threads that it has.
     """
     with _lock, _thread_pools().limit(limits=1, user_api="blas"), torch.inference_mode(False):
         threads, random_state = torch.get_num_threads(), torch.get_rng_state()
         pythons, numpys = random.getstate(), np.random.get_state()
         flushing = torch.tensor(1e-40).mul(1).item() == 0
-        torch.set_num_threads(1)
+        torch.set_num_threads(threads if keep_threads else 1)
         torch.set_flush_denormal(True)
         try:
             yield

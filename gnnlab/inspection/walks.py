@@ -31,7 +31,7 @@ class Propagation(NamedTuple):
 
 
 def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -> Propagation:
-    layout = model.layout_of(x, adj)
+    layout = model.layout_of(x, adj) if model.named_layers else model.layout
     parts = [model.module.get_submodule(name) for name in layout.layers]
     declared = [_attribute(part, "K", int) for part in parts]
     counted = Propagation("unknown", sum(steps or 1 for steps in declared) or 1)
@@ -39,7 +39,7 @@ def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -
         return counted
     # Models that read x as ids, or change a layer in place, cannot be differentiated like this.
     with suppress(RuntimeError, AttributeError, InputError), torch.enable_grad():
-        stops = [x.detach().requires_grad_().clone()]
+        stops = [x.detach().requires_grad_().view_as(x)]
         output = model.watched(layout, stops[0], adj, stops.append)
         stops[-1] = output  # the last stretch includes the classifier, and whatever that reads
         around: list[Any] = (
@@ -65,9 +65,11 @@ def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -
 
 def _influence(first: Tensor, last: Tensor, node: int) -> Array:
     """How strongly each node's row of `first` moves one node's row of `last`."""
+    if last is first:
+        return (np.arange(len(first)) == node).astype(float)
     mixed = last[node] @ torch.randn(last.shape[1])
     (slope,) = torch.autograd.grad(mixed, first, retain_graph=True, materialize_grads=True)
-    return slope.flatten(1).double().norm(dim=1).numpy()
+    return slope.flatten(1).norm(p=1, dim=1).double().numpy()
 
 
 def _powers(graph: Graph, node: int, most: int) -> Array:

@@ -62,7 +62,8 @@ def advance(
     state = replace(checkpoint)
     frames: list[Frame] = []
     settings, stopping = plan.settings, plan.recipe.stopping
-    with one_core():
+    # A user's module trains on their threads, as in their own loop. A worker has only one.
+    with one_core(keep_threads=plan.model.wrapped):
         trainer = Trainer(graph, plan, state.weights)
         state.parameters = sum(parameter.numel() for parameter in trainer.parameters)
         if state.optimiser is not None:
@@ -70,13 +71,13 @@ def advance(
         while True:
             epoch = state.epoch = state.epoch + 1
             if epoch and not trainer.train_epoch(epoch):
-                return _finish(graph, plan, state, diverged=True), frames
+                return _finish(graph, trainer, state, diverged=True), frames
             if progress is not None:
                 progress(epoch, settings.epochs)
             if epoch % settings.eval_every == 0 or epoch == settings.epochs:
                 evaluation = trainer.evaluate()
                 if not math.isfinite(evaluation.logits.abs().max()):
-                    return _finish(graph, plan, state, diverged=True), frames
+                    return _finish(graph, trainer, state, diverged=True), frames
                 scores = Scores(
                     epoch,
                     *trainer.score(evaluation, trainer.full.train),
@@ -90,7 +91,7 @@ def advance(
                     state.last_frame = make_frame(graph, epoch, evaluation, _view(state))
                     frames.append(state.last_frame)
                 if epoch == settings.epochs or should_stop(state.history, stopping):
-                    return _finish(graph, plan, state, diverged=False), frames
+                    return _finish(graph, trainer, state, diverged=False), frames
             if time.monotonic() >= deadline:
                 state.weights, state.optimiser = trainer.weights(), trainer.optimiser_state()
                 return state, frames
@@ -120,10 +121,10 @@ def _view(state: Checkpoint) -> Array | None:
     return None if state.last_frame is None else state.last_frame.true_scale
 
 
-def _finish(graph: Graph, plan: Plan, state: Checkpoint, diverged: bool) -> Checkpoint:
+def _finish(graph: Graph, network: Network, state: Checkpoint, diverged: bool) -> Checkpoint:
     if state.best is None or state.best_weights is None:
         raise InputError("The model's output is NaN or infinite even before training.")
-    network = Network(graph, plan, state.best_weights)
+    network.load(state.best_weights)
     evaluation = network.evaluate()
     outcome = Outcome(
         history=state.history,

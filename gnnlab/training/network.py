@@ -35,7 +35,10 @@ class Network:
         self.model = plan.model(self.full.inputs.shape[1], self.shape[1], plan.settings)
         self.model.prepare(self.full.x, self.full.adj)
         if weights is not None:
-            fill(self._state(), weights)
+            self.load(weights)
+
+    def load(self, weights: list[Array]) -> None:
+        fill(self._state(), weights)
 
     def weights(self) -> list[Array]:
         return [value.numpy().copy() for value in self._state()]

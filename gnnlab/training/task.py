@@ -71,7 +71,11 @@ def _tasks(graph: Graph, settings: Settings, wrapped: bool) -> tuple[Task, Task]
     edge_noise, feature_noise, seed = settings.edge_noise, settings.feature_noise, settings.seed
     hidden = np.concatenate([graph.split.val, graph.split.test])
     seen = np.setdiff1d(np.arange(graph.num_nodes), hidden) if settings.inductive else None
-    inputs = given_features(graph, seen) if wrapped else scaled(graph.features, seen)
+    as_given = wrapped and bool(graph.given) and not settings.given()
+    if as_given and graph.num_features:
+        inputs = graph.features  # only measured: the model gets the tensor that they are from
+    else:
+        inputs = given_features(graph, seen) if wrapped else scaled(graph.features, seen)
     if feature_noise:
         inputs = with_noisy_rows(inputs, feature_noise, np.random.default_rng([seed, 1]))
     if edge_noise:
@@ -80,9 +84,7 @@ def _tasks(graph: Graph, settings: Settings, wrapped: bool) -> tuple[Task, Task]
             graph, edges=with_moved_edges(graph.edges, graph.num_nodes, edge_noise, rng)
         )
     full = Task(graph, inputs, settings)
-    if wrapped and graph.given and not settings.given():
-        full.adj.tensors = {"num_nodes": graph.num_nodes} | {
-            n: t.clone() for n, t in graph.given.items()
-        }
+    if as_given:
+        full.adj.tensors = {"num_nodes": graph.num_nodes, **graph.given}
         full.given_x = graph.given.get("x")
     return full if seen is None else Task(subgraph(graph, seen), inputs[seen], settings), full

@@ -1,6 +1,5 @@
 """A user's module behind the interface of `Model`."""
 
-from gnnlab.models.pyg import forget_caches
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 from gnnlab.errors import InputError, one_line
 from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.base import Model
+from gnnlab.models.pyg import forget_caches
 from gnnlab.models.trace import is_recording, show_layer, show_representation
 from gnnlab.models.wrapped.calling import Caller, are_probabilities, scores_in
 from gnnlab.models.wrapped.copying import cpu_copy, dtype_of
