@@ -19,6 +19,11 @@ def test_the_python_example_runs():
     assert names["x"].shape == (34, 32)
 
 
+def test_the_notebook_example_runs():
+    exec(re.search(r"```python\n(.*?)```", DOCS["notebooks"], re.S)[1], names := {})
+    assert names["seen"].test_accuracy == names["run"].test_accuracy
+
+
 def test_every_setting_graph_and_model_is_documented():
     named = set(re.findall(r"`([\w-]+)`", DOCS["python-and-cli"] + DOCS["models"]))
     assert {*SETTINGS, *CATALOGUE, *models()} <= named

@@ -86,8 +86,8 @@ def _scrubber(layout: dict[str, Any], frames: Sequence[Figure], start: int) -> d
         {"label": "Play", **animate(None, PLAY_MS, fromcurrent=True)},
         {"label": "Pause", **animate([None])},
     ]
-    slider = below | {"active": start, "pad": {"l": 140, "t": top - 14}, "ticklen": 3}
-    slider["currentvalue"] = {"prefix": f"{layout['meta']['scrub']} ", "offset": 2}
+    slider = below | {"active": start, "pad": {"l": 140, "t": top - 20}, "ticklen": 3}
+    slider["currentvalue"] = {"prefix": f"{layout['meta']['scrub']} ", "offset": 8}
     slider["steps"] = [{"label": each["name"], **animate([each["name"]])} for each in frames]
     menu = below | {"type": "buttons", "direction": "left", "showactive": False, "buttons": buttons}
     return {

@@ -72,12 +72,12 @@ def by_layer(name: str, reported: Reported) -> Figure:
         traces.append(line(np.arange(len(values)), values, style.literal(run.title), colour, dash))
         first, last = (_plain(value, measure) for value in values[np.isfinite(values)][[0, -1]])
         changes.append(f"{run.title} goes from {first} to {last}")
-        if name in MEASURES and run.plan.model.family == "Jumping":
+        model, apart = run.plan.model, report.representation != report.smoothness[-1]
+        if name in MEASURES and apart and (model.family == "Jumping" or model.wrapped):
             read = getattr(report.representation, name)
             traces.append(style.dots([len(values) - 1], [read], colour, 11, **style.QUIET))
-            changes[-1] += (
-                f", but its classifier reads all layers, at {_plain(read, measure)} (dot)"
-            )
+            what = "other values" if model.wrapped else "all layers"
+            changes[-1] += f", but its classifier reads {what}, at {_plain(read, measure)} (dot)"
     scale = style.powers_axis if measure.logarithmic else axis
     return style.figure(
         traces,

@@ -6,7 +6,6 @@ sentence under it. Away from the page, `title`, `runs` and `classes` there say w
 """
 
 import html
-import zlib
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -44,8 +43,9 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 def model_colour(name: str) -> str:
     others = [other for other in models() if other not in _MODEL_COLOURS]
-    place = others.index(name) if name in others else zlib.crc32(name.encode())
-    return _MODEL_COLOURS.get(name) or _OTHER_COLOURS[place % len(_OTHER_COLOURS)]
+    if name not in others:
+        return _MODEL_COLOURS.get(name, TEAL)  # a module passed in Python is in no list
+    return _OTHER_COLOURS[others.index(name) % len(_OTHER_COLOURS)]
 
 
 def line_looks(names: Sequence[str]) -> list[tuple[str, str]]:

@@ -38,6 +38,8 @@ def curves_figure(
         traces.append(line(baseline.index.to_numpy(), baseline.values, "majority", GREY, "dash"))
     layout: Figure = {"xaxis": _x_axis(x, values), "yaxis": _y_axis(measure), "showlegend": True}
     caption = _summary(ends, x, measure)
+    if len(rows) and rows.seed.nunique() > 1:
+        caption += " Bands span the seeds."
     if distance and x == "depth" and ends:
         place = np.log10(distance) if layout["xaxis"].get("type") == "log" else distance
         label = {"x": place, "y": 0, "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
@@ -208,7 +210,7 @@ def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
     )
     if best != moved:
         text += f", where {_quoted(best)} has {_value(there[best], measure)}"
-    return f"{text}. Bands span the seeds."
+    return f"{text}."
 
 
 def _quoted(name: str) -> str:

@@ -23,7 +23,7 @@ from gnnlab.training.plan import resolve
 
 SIZES = ("in_channels", "hidden_channels", "num_layers", "out_channels")
 LEARNING_RATE = 0.01  # the usual one of PyG's users; the classroom's suits gnnlab's own models
-TRIAL_DEPTH = 3
+TRIAL_DEPTH = 6  # deep enough for a skip over two hidden layers to show
 
 
 def is_foreign(model: Any) -> bool:

@@ -20,7 +20,7 @@ def browser():
 def page(browser):
     """A page that fails its test on a console error, an exception or a request to anywhere else."""
     page, problems = servers.new_page(browser), []
-    local = ("http://127.0.0.1:", "blob:", "data:")
+    local = ("http://127.0.0.1:", "blob:", "data:", "file:")
     page.on("request", lambda r: r.url.startswith(local) or problems.append(r.url))
     page.on("console", lambda m: m.type == "error" and problems.append(f"{m.text} {m.location}"))
     page.on("pageerror", lambda error: problems.append(str(error)))

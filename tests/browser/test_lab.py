@@ -100,3 +100,19 @@ def test_the_scrubber_plays_through_the_layers(visit):
 def test_it_listens_on_loopback_only(app):
     listening = [c for c in app.process.net_connections() if c.status == psutil.CONN_LISTEN]
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
+
+
+def test_saved_figures_stand_alone_and_the_html_plays_without_the_server(visit, tmp_path):
+    page = visit("/?graph=karate&model=appnp&versus=none&depth=3")
+    score = re.search(r"[\d.]+%", page.locator(".gnnlab-status").inner_text())[0]
+    for kind, button in (("svg", ".svg"), ("html", ".scrub:not([hidden]) .html")):
+        with page.expect_download() as download:
+            page.locator(button).first.click()
+        assert download.value.suggested_filename.startswith("appnp-depth-3-karate")
+        download.value.save_as(tmp_path / f"saved.{kind}")
+    facts = "APPNP · depth 3 · Karate", score, *gnnlab.load_graph("karate").class_names
+    assert all(fact in (tmp_path / "saved.svg").read_text() for fact in facts)
+    page.goto((tmp_path / "saved.html").as_uri())
+    page.get_by_role("button", name="Play").click()
+    page.locator("output", has_text="layer 3").wait_for()
+    assert all(fact in page.inner_text("body") for fact in facts)
