@@ -1,5 +1,6 @@
 """Every setting, once. Keywords, flags, URL parameters, sliders and cache keys follow from it."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from difflib import get_close_matches
@@ -15,6 +16,7 @@ MAX_DEPTH = 64
 MAX_TEXT = 1_000
 SAMPLERS = {"neighbor": "GraphSAGE", "fastgcn": "FastGCN", "vrgcn": "VR-GCN"}
 NORMS = ("batch_norm", "layer_norm", "pair_norm")  # in the order in which they apply
+WORDS = tuple[str, ...]  # given as a list, or as text with commas
 
 Value = TypeVar("Value")
 Group = Literal["graph", "file", "model", "training", "variation", "other"]
@@ -65,6 +67,13 @@ class Setting(Generic[Value]):
 
     def parse(self, given: Any) -> Value:
         """The value that a user means, also by text."""
+        if self.kind == WORDS:
+            parts = (
+                given
+                if isinstance(given, Iterable) and not isinstance(given, str)
+                else re.split(",(?! sheet )", str(given))
+            )
+            given = [str(part).strip() for part in parts if str(part).strip()]
         try:
             value = _adapter(self.kind).validate_python(given)
         except ValueError:
@@ -92,6 +101,10 @@ _adapter = cache(TypeAdapter)
 
 def share(default: float, title: str, help_text: str, **more: Any) -> Setting[float]:
     return Setting(default, title, help_text, **{"low": 0.0, "high": 1.0, **more})
+
+
+def _words(title: str, help_text: str) -> Setting[tuple[str, ...] | None]:
+    return Setting(None, title, help_text, kind=WORDS, group="file")
 
 
 class Values:
@@ -168,12 +181,22 @@ class Settings(Values):
         kind=str, group="file",
     )  # fmt: skip
     id_column: Setting[str | None] = Setting(
-        None, "Id column", "The node table's id column.", kind=str, group="file"
+        None,
+        "Id column",
+        "The node table's id column, or row0 or row1 if each row is a node.",
+        kind=str,
+        group="file",
     )
-    feature_columns: Setting[tuple[str, ...] | None] = Setting(
-        None, "Feature columns", "The node table's feature columns.",
-        kind=tuple[str, ...], group="file",
-    )  # fmt: skip
+    feature_columns = _words("Feature columns", "The node table's feature columns.")
+    ends = _words("Ends", "The edge table's two id columns, by name or number; or matrix or lists.")
+    edge_table: Setting[str | None] = Setting(
+        None, "Edge table", "The file or sheet that holds the edges.", kind=str, group="file"
+    )
+    header = _words("Header row", "Its number, or 0 for none. For one table: FILE=0.")
+    separator = _words(
+        "Separator", "comma, semicolon, tab, pipe or space. For one table: FILE=tab."
+    )
+    decimal = _words("Decimal mark", "point or comma. For one table: FILE=comma.")
 
     model = Setting("gcn", "Model", "The model to train.", group="other")
     depth = Setting(2, "Depth", "Graph layers, or propagation steps.", low=1, high=MAX_DEPTH)

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import streamlit as st
-
 from gnnlab.course import clinic
 from gnnlab.course.lessons import lessons
 from gnnlab.errors import InputError
@@ -15,6 +13,7 @@ from gnnlab.ui.parts.views import show
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import bound, control
 from gnnlab.ui.widgets.live import explained, live, need
+from gnnlab.ui.widgets.safe import Markdown, markdown, st
 from gnnlab.views.link import Link
 
 # These two views are shown while their runs train.
@@ -41,17 +40,20 @@ def draw_patients(seed: int) -> None:
 def treat(link: Link) -> None:
     with explained():
         cured, why = clinic.progress(*need(clinic.check_up(link), "Training your cure…", 56))
-        (st.success if cured else st.info)(f"**{'Cured' if cured else 'Now cure it'}.** {why}")
+        (st.success if cured else st.info)(
+            markdown("**{}.** {}", "Cured" if cured else "Now cure it", why)
+        )
     show_runs(link, height=340)
 
 
 titles = {n: f"{n}. {lesson.title}" for n, lesson in enumerate(course, 1)}
-st.sidebar.selectbox(
-    "Lesson",
-    titles,
-    format_func=titles.__getitem__,
-    **bound("lesson", min(place.lesson, len(course)), go, among=titles),
-)
+with st.sidebar:
+    st.selectbox(
+        "Lesson",
+        titles,
+        format_func=titles.__getitem__,
+        **bound("lesson", min(place.lesson, len(course)), go, among=titles),
+    )
 if here not in order:
     raise InputError(
         f"The course has {len(course)} lessons, and no step {place.step} of a lesson "
@@ -63,10 +65,13 @@ guesses: dict[object, int] = st.session_state.setdefault("guesses", {})
 asked = (*here, seed) if lesson.is_clinic else here
 if lesson.is_clinic:
     most = int(SETTINGS["seed"].high or 0)
-    st.sidebar.number_input("Your seed", 0, most, **bound("seed", seed, draw_patients))
+    with st.sidebar:
+        st.number_input("Your seed", 0, most, **bound("seed", seed, draw_patients))
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    st.subheader(f"{place.lesson}.{place.step} {step.title}", anchor=False, width="stretch")
+    st.subheader(
+        Markdown(f"{place.lesson}.{place.step} {step.title}"), anchor=False, width="stretch"
+    )
     for label, index in (("Back", order.index(here) - 1), ("Next", order.index(here) + 1)):
         exists, ahead = 0 <= index < len(order), label == "Next" and asked in guesses
         st.button(
@@ -86,20 +91,23 @@ if asked not in guesses:
     else:
         asking = st.container(width=820)
     with asking, st.container(key="lesson-question"):
-        st.markdown(step.prose)
-        st.markdown(f"**{step.question}**")
+        st.markdown(Markdown(step.prose))
+        st.markdown(Markdown(f"**{step.question}**"))
         for index, answer in enumerate(step.answers):
             st.button(
-                answer.text, width="stretch", on_click=guesses.__setitem__, args=(asked, index)
+                Markdown(answer.text),
+                width="stretch",
+                on_click=guesses.__setitem__,
+                args=(asked, index),
             )
     st.stop()
 
 guess = step.answers[min(guesses[asked], len(step.answers) - 1)]
 if guess.right:
-    st.success(f"**Right: {guess.text}** {guess.why}")
+    st.success(Markdown(f"**Right: {guess.text}** {guess.why}"))
 else:
     right = next(answer for answer in step.answers if answer.right)
-    st.warning(f"You said: *{guess.text}* {guess.why} **The answer: {right.text}**")
+    st.warning(Markdown(f"You said: *{guess.text}* {guess.why} **The answer: {right.text}**"))
 
 draw: Callable[[Link], object]
 if lesson.is_clinic:
@@ -114,13 +122,20 @@ with st.sidebar:
 live("lesson", partial(draw, link))
 
 with st.container(width=820):
-    st.markdown(step.lesson_learned)
+    st.markdown(Markdown(step.lesson_learned))
     if here == order[-1]:
-        st.markdown("**That is the end of the course.** The other pages are yours to explore.")
+        st.markdown(
+            Markdown("**That is the end of the course.** The other pages are yours to explore.")
+        )
     if lesson.deeper:
-        st.expander("Go deeper").markdown(lesson.deeper)
+        with st.expander("Go deeper"):
+            st.markdown(Markdown(lesson.deeper))
     with st.expander("The question, and every answer explained"):
-        st.markdown(f"{step.prose}\n\n**{step.question}**")
+        st.markdown(Markdown(f"{step.prose}\n\n**{step.question}**"))
         for answer in step.answers:
-            st.markdown(f"- {'Right' if answer.right else 'Wrong'}: **{answer.text}** {answer.why}")
+            st.markdown(
+                Markdown(
+                    f"- {'Right' if answer.right else 'Wrong'}: **{answer.text}** {answer.why}"
+                )
+            )
         st.button("Ask it again", on_click=guesses.__delitem__, args=(asked,))

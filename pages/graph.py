@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from gnnlab.graphs.catalogue import graph_title
-from gnnlab.graphs.summary import summary
+from gnnlab.graphs.summary import columns_in_words, summary
 from gnnlab.ui.parts.upload import draft_on_show, uploader
 from gnnlab.ui.parts.views import show
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.live import live
-from gnnlab.ui.widgets.text import verbatim
+from gnnlab.ui.widgets.safe import Markdown, markdown, st
 from gnnlab.views.link import UPLOAD
 
 COUNTS = {
@@ -33,9 +31,9 @@ facts = summary(graph)
 counts = [f"**{facts[n] or 0:,}** {one if facts[n] == 1 else n}" for n, one in COUNTS.items()]
 if facts["homophily"] is not None:
     counts.append(f"homophily **{facts['homophily']:.2f}**")
-st.markdown(f"**{verbatim(graph_title(graph))}** · {' · '.join(counts)}")
-if graph.notes:
-    st.caption("\n".join(f"- {verbatim(note)}" for note in graph.notes))
+st.markdown(markdown("**{}** · {}", graph_title(graph), Markdown(" · ".join(counts))))
+if lines := [*columns_in_words(graph), *facts["notes"]]:
+    st.caption(markdown("- {}\n" * len(lines), *lines))
 picture, numbers = st.columns([3, 2], gap="medium")
 with picture:
     live("graph", lambda: show("graph", link))
@@ -43,4 +41,4 @@ with numbers:
     show("degrees", link)
     if graph.num_classes:
         show("classes", link)
-st.caption(f"Source: {verbatim(graph.credit)}")
+st.caption(f"Source: {graph.credit}")

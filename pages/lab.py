@@ -3,8 +3,6 @@
 import secrets
 from dataclasses import replace
 
-import streamlit as st
-
 from gnnlab.analysis.measures import MEASURES
 from gnnlab.figures.diagnosis import QUANTITIES
 from gnnlab.settings import in_group
@@ -16,6 +14,7 @@ from gnnlab.ui.parts.views import show, show_grid
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control, folded_controls
 from gnnlab.ui.widgets.live import live
+from gnnlab.ui.widgets.safe import st
 from gnnlab.views.link import PINNED, Link, as_query
 
 link = address.link()
@@ -49,7 +48,7 @@ with st.sidebar:
     )
 
 if link.graph().num_classes == 0:
-    offer_communities()
+    offer_communities(link.graph())
     st.stop()
 
 

@@ -1,13 +1,12 @@
 """Why go deep at all: reach, squashing, and the trade that a remedy makes."""
 
-import streamlit as st
-
 from gnnlab.ui.parts.sweep import show_sweep
 from gnnlab.ui.parts.upload import offer_communities
 from gnnlab.ui.parts.views import show
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import live
+from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.views.link import FAR_GRAPHS
 
 IDEAS = {
@@ -26,7 +25,7 @@ part, made_for_it = link.options.part, FAR_GRAPHS[link.options.part]
 
 with st.container(horizontal=True, vertical_alignment="center"):
     control("part", link)
-    st.markdown(f"**{IDEAS[part]}**", width="stretch")
+    st.markdown(markdown("**{}**", IDEAS[part]), width="stretch")
     if link.graph().copies is None:
         st.button(
             f"See it on the {made_for_it}", on_click=lambda: address.change(graph=made_for_it)
@@ -42,7 +41,7 @@ with st.sidebar:
 if part != "reach":
     live(part, lambda: show(part, link))
 elif link.graph().num_classes == 0:
-    offer_communities()
+    offer_communities(link.graph())
 else:
     task, curves = st.columns([2, 3], gap="medium")
     with task:

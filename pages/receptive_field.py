@@ -1,11 +1,10 @@
 """Over-smoothing in space: receptive fields, after Xu et al. 2018."""
 
-import streamlit as st
-
 from gnnlab.ui.parts.views import show
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import live
+from gnnlab.ui.widgets.safe import st
 
 link = address.link()
 

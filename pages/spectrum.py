@@ -1,12 +1,11 @@
 """Over-smoothing in frequency: the spectrum of Â^k."""
 
-import streamlit as st
-
 from gnnlab.figures.passing import MOST_NODES
 from gnnlab.ui.parts.views import show, show_grid
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import live
+from gnnlab.ui.widgets.safe import Markdown, st
 from gnnlab.views.spectrum import with_signal
 
 link = with_signal(address.link())
@@ -22,7 +21,7 @@ st.subheader("Each step multiplies a pattern by its eigenvalue", anchor=False)
 
 
 def filters() -> None:
-    st.markdown("##### What each model lets through")
+    st.markdown(Markdown("##### What each model lets through"))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         for name in ("depth", "alpha", "learned"):
             control(name, link)

@@ -1,7 +1,5 @@
 """One run is an anecdote: the whole curve."""
 
-import streamlit as st
-
 from gnnlab.experiments.precomputed import COMMAND
 from gnnlab.experiments.published import reproduction_table
 from gnnlab.settings import in_group
@@ -11,6 +9,7 @@ from gnnlab.ui.parts.views import show
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control, folded_controls, widget
 from gnnlab.ui.widgets.live import live
+from gnnlab.ui.widgets.safe import Markdown, st
 from gnnlab.views.options import OWN_SWEEP, Options
 from gnnlab.views.sweeps import chosen_study
 
@@ -21,7 +20,9 @@ with st.sidebar:
     control("view", link)
 
 if view == "published":
-    st.caption(f"Precomputed by `{COMMAND}`, with each paper's recipe · 3 seeds on cora-public")
+    st.caption(
+        Markdown(f"Precomputed by `{COMMAND}`, with each paper's recipe · 3 seeds on cora-public")
+    )
     show("published", link)
     st.caption(
         "Published: Chen et al. 2020, table 3. Its GCN and JKNet rows come from Rong et al. 2020, "
@@ -63,6 +64,6 @@ def results() -> None:
 
 
 if link.graph().num_classes == 0:
-    offer_communities()
+    offer_communities(link.graph())
 else:
     live("sweep", results)

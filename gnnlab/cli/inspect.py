@@ -1,6 +1,7 @@
 """gnnlab inspect"""
 
 import json
+from itertools import takewhile
 from typing import Any
 
 import click
@@ -15,19 +16,16 @@ from gnnlab.settings import in_group
 def inspect(files: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Show how some files, or a graph's name, are understood."""
     from gnnlab.graphs.loading import load_graph
-    from gnnlab.graphs.summary import summary
+    from gnnlab.graphs.summary import columns_in_words, summary, table_in_words
 
-    facts = summary(load_graph(files[0] if len(files) == 1 else files, **given(flags)))
+    graph = load_graph(files[0] if len(files) == 1 else files, **given(flags))
+    facts = summary(graph)
     if as_json:
         click.echo(json.dumps(facts))
         return
-    for name, value in facts.items():
-        if name == "notes":
-            click.echo("".join(f"- {note}\n" for note in value), nl=False)
-        else:
-            parts = (
-                [f"{key!r}: {n}" for key, n in value.items()]
-                if isinstance(value, dict)
-                else [value or (0 if value == 0 else "none")]
-            )
-            click.echo(f"{name.replace('_', ' '):12} {', '.join(map(str, parts))}")
+    for name, value in takewhile(lambda fact: fact[0] != "class_column", facts.items()):
+        if isinstance(value, dict):
+            value = ", ".join(f"{key!r}: {count}" for key, count in value.items())
+        click.echo(f"{name.replace('_', ' '):12} {'none' if value in (None, '') else value}")
+    for line in (*map(table_in_words, facts["tables"]), *columns_in_words(graph), *facts["notes"]):
+        click.echo(f"- {line}")

@@ -80,8 +80,6 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     values |= {name: "false" for name in SETTINGS if flags.get(f"no_{name}")}
     if len(values.get("graph", ())) == 1:
         values["graph"] = values["graph"][0]
-    if "feature_columns" in values:
-        values["feature_columns"] = tuple(filter(None, values["feature_columns"].split(",")))
     return values
 
 

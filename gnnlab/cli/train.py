@@ -49,6 +49,7 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> "Run":
     Settings(**values)  # a typo should not wait for torch to load
     from gnnlab import run as runs
     from gnnlab.graphs.loading import graph_and_settings
+    from gnnlab.graphs.summary import columns_in_words
     from gnnlab.training import record
 
     expected = None
@@ -64,6 +65,6 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> "Run":
             f"{stored} was made on a graph with {expected}, but {graph.name} has "
             f"{record.counts(graph)}."
         )
-    for note in graph.notes:
+    for note in (*columns_in_words(graph), *graph.notes):
         click.echo(note, err=True)
     return runs.train(graph, **values)

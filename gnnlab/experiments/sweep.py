@@ -18,7 +18,7 @@ from gnnlab.jobs.scheduler import Scheduler
 from gnnlab.models.base import Model
 from gnnlab.models.registry import models
 from gnnlab.progress import progress_bar
-from gnnlab.settings import COMMON_SETTINGS, GRAPH_SETTINGS, SETTINGS, Settings, in_group
+from gnnlab.settings import COMMON_SETTINGS, GRAPH_SETTINGS, SETTINGS, WORDS, Settings, in_group
 from gnnlab.training.plan import resolve
 from gnnlab.users_code import sent_by_value
 
@@ -166,9 +166,13 @@ def _as_list(name: str, value: Any) -> list[Any]:
         isinstance(value, str)
         or callable(value)
         or not isinstance(value, Iterable)
-        or name == "feature_columns"
+        or _is_words(name)
     ):
         return [value]
     if isinstance(value, Sized) and len(value) > MOST_RUNS:
         raise InputError(f"A sweep takes 1 to {MOST_RUNS:,} runs, and {name} has more values.")
     return [item.item() if hasattr(item, "item") else item for item in value]
+
+
+def _is_words(name: str) -> bool:
+    return name in SETTINGS and SETTINGS[name].kind == WORDS

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gnnlab.graphs.graph import ASK_FOR_CLASS, UNLABELLED, Array, Graph
+from gnnlab.errors import InputError
+from gnnlab.graphs.graph import UNLABELLED, Array, Graph
 from gnnlab.graphs.splits import draw_split
 
 COMMUNITIES = "communities"  # as a `label`
@@ -14,7 +15,9 @@ LOUVAIN_UP_TO = 100_000  # edges; label propagation is cruder, and far quicker
 
 def with_communities(graph: Graph) -> Graph:
     labels, names = _detect(graph.edges, graph.num_nodes)
-    notes = [note for note in graph.notes if not note.startswith(ASK_FOR_CLASS)]
+    if len(names) < 2:
+        cause = "form one community" if graph.num_edges else "are none, so there are no communities"
+        raise InputError(f"This graph's edges {cause} to tell apart.")
     return replace(
         graph,
         labels=labels,
@@ -22,7 +25,11 @@ def with_communities(graph: Graph) -> Graph:
         positions=None if graph.copies else graph.positions,
         class_names=names,
         split=draw_split(labels),
-        notes=(*notes, "The classes are communities detected from the edges, not true labels."),
+        reading=graph.reading._replace(label=None, question=""),
+        notes=(
+            *graph.notes,
+            "The classes are communities detected from the edges, not true labels.",
+        ),
         origin={**graph.origin, "label": COMMUNITIES} if graph.origin else {},
     )
 

@@ -20,7 +20,6 @@ Value = TypeVar("Value")
 
 UNLABELLED = -1
 MOST_DRAWN = 3_500
-ASK_FOR_CLASS = "Which column is the class?"  # how a note starts when the reader cannot tell
 
 
 class Split(NamedTuple):
@@ -39,6 +38,17 @@ class Copies(NamedTuple):
     shown: int  # side by side in a drawing, where the others lie on top of those
 
 
+class Reading(NamedTuple):
+    """How a user's files were read."""
+
+    label: str | None = None
+    features: tuple[str, ...] = ()
+    left_out: Mapping[str, str] = {}  # each column, with what it holds
+    tables: tuple[Mapping[str, Any], ...] = ()
+    question: str = ""  # where it cannot tell which column is the class
+    splits: int = 0
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """A graph with one row of features and one class (or UNLABELLED) per node."""
@@ -53,6 +63,7 @@ class Graph:
     display_names: Array | None = None
     credit: str = ""
     notes: tuple[str, ...] = ()  # what was changed or assumed in reading it
+    reading: Reading = field(default_factory=Reading)
     origin: Mapping[str, Any] = field(default_factory=dict)  # the settings that load it again
     positions: Array | None = None  # a ready-made drawing
     copies: Copies | None = None

@@ -10,7 +10,7 @@ from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import CATALOGUE, named_graph
 from gnnlab.graphs.communities import COMMUNITIES, with_communities
 from gnnlab.graphs.graph import Graph
-from gnnlab.settings import GRAPH_SETTINGS, Settings
+from gnnlab.settings import GRAPH_SETTINGS, Settings, in_group
 
 
 def load_graph(source: Any = "cora", **options: Any) -> Graph:
@@ -32,11 +32,7 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
         return load_graph(values.pop("graph"), **values)
     if isinstance(source, str) and is_name(source):
         graph = named_graph(settings.but(graph=source))
-        if (
-            settings.label not in (None, COMMUNITIES)
-            or settings.id_column
-            or settings.feature_columns
-        ):
+        if settings.only(in_group("file")).given() not in ({}, {"label": COMMUNITIES}):
             raise InputError(f"{graph.name} is not a file, so it has no columns to choose from.")
         return with_communities(graph) if settings.label else graph
     paths = source if isinstance(source, list | tuple) else [source]

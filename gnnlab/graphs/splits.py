@@ -36,8 +36,8 @@ def draw_split(labels: Array) -> Split:
 def completed(labels: Array, parts: Sequence[Array]) -> tuple[Split, list[str]]:
     """A user's split with its empty parts drawn, and a note on each. No test node is trained on.
 
-    They come from the nodes left over. If there are none, validation takes a fifth of the
-    training nodes, and the test half of the validation nodes.
+    They come from the nodes left over. If there are none, validation and test share the
+    nodes that the other has, and the training nodes stay as they are.
     """
     rng, given, notes = np.random.default_rng(0), list(parts), []
     for index in [index for index, part in enumerate(parts) if not len(part)]:
@@ -50,9 +50,10 @@ def completed(labels: Array, parts: Sequence[Array]) -> tuple[Split, list[str]]:
             share = len(left) if index == 2 or len(given[2]) else max(1, len(left) // 3)
             given[index] = left[: min(share, MOST_VAL if index == 1 else MOST_TEST)]
         else:
-            donor, source = rng.permutation(given[index - 1]), f"the {PARTS[index - 1]} nodes"
-            count = max(1, len(donor) // (5 if index == 1 else 2))
-            given[index], given[index - 1] = donor[:count], donor[count:]
+            other = 3 - index
+            donor, source = rng.permutation(given[other]), f"its {PARTS[other]} nodes"
+            count = min(max(1, len(donor) // 3), MOST_VAL) if index == 1 else len(donor) // 2
+            given[index], given[other] = donor[:count], donor[count:]
         notes.append(f"It names no {PARTS[index]} nodes: drew {len(given[index]):,} from {source}.")
     if not all(map(len, given)):
         missing = PARTS[[len(part) for part in given].index(0)]

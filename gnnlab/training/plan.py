@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from gnnlab.errors import InputError
 from gnnlab.fingerprints import code_digest
 from gnnlab.graphs.given import has_plain_edges
-from gnnlab.graphs.graph import ASK_FOR_CLASS, Graph
+from gnnlab.graphs.graph import UNLABELLED, Graph
 from gnnlab.graphs.shortcuts import check_rewirable
 from gnnlab.models.base import Model
 from gnnlab.models.registry import model_class, models
@@ -123,8 +125,11 @@ def _check_only_edges_are_given(graph: Graph, values: dict[str, Any]) -> None:
 
 def _check_trainable(graph: Graph) -> None:
     if graph.num_classes == 0:
-        question = next((note for note in graph.notes if note.startswith(ASK_FOR_CLASS)), None)
-        advice = question or "Set label to 'communities' to train on detected communities."
+        advice = (
+            graph.reading.question or "Set label to 'communities' to train on detected communities."
+        )
         raise InputError(f"This graph has no classes to learn. {advice}")
+    if len(np.flatnonzero(np.bincount(graph.labels[graph.labels != UNLABELLED]))) < 2:
+        raise InputError("All labelled nodes have the same class, so there is nothing to learn.")
     if not all(map(len, graph.split)):
         raise InputError("Training needs three labelled nodes: to train, validate and test on.")

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-
-import streamlit as st
-from streamlit.navigation.page import StreamlitPage
+from typing import Any
 
 from gnnlab.errors import InputError
 from gnnlab.graphs import downloads
@@ -12,13 +10,13 @@ from gnnlab.ui.server import address
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import explained
-from gnnlab.ui.widgets.text import verbatim
+from gnnlab.ui.widgets.safe import st
 from gnnlab.views.link import Link
 
 _HERE = Path(__file__).parent
 
 
-def run_page(pages: Mapping[str, StreamlitPage]) -> None:
+def run_page(pages: Mapping[str, Any]) -> None:
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or address.HOME
     st.set_page_config(
@@ -32,7 +30,7 @@ def run_page(pages: Mapping[str, StreamlitPage]) -> None:
     try:
         link = address.link()
     except InputError as error:
-        st.error(verbatim(error), title="This link cannot be opened")
+        st.error(str(error), title="This link cannot be opened")
         st.button("Start from the defaults", on_click=address.go, args=(Link(name),))
         return
     with st.sidebar.container(key="sidebar-footer"):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.servers import NODE_ON_SCREEN, new_page, settle
 
-MARKUP = "<b>x</b> [a](b) %{y} :smile:"
+MARKUP = "<b>x</b> ![i](p.png) %{y} :smile:"
 NODES = f"id,team,year,height\n{MARKUP},{MARKUP},1,1.5\n" + "".join(
     f"n{n},{(MARKUP, '=1+1')[n > 4]},{n % 2},{n / 7}\n" for n in range(1, 9)
 )
@@ -19,6 +19,13 @@ def upload(page, **files):
     ]
     page.locator("input[type=file]").set_input_files(given)
     page.wait_for_timeout(500)
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
     settle(page)
 
 
@@ -42,7 +49,7 @@ def test_an_upload_is_corrected_used_everywhere_kept_private_and_taken_home(app,
     page.get_by_text("Which column is the class? Set").wait_for()
     page.get_by_role("combobox", name="Class column").click()
     page.get_by_role("option", name="team").click()
-    page.get_by_text("The classes come from the column").wait_for()
+    page.get_by_text("Class: team.").wait_for()
     page.get_by_role("button", name="Use this graph").click()
     page.get_by_text("a link cannot carry an upload").wait_for()
 
@@ -64,6 +71,10 @@ def test_an_upload_is_corrected_used_everywhere_kept_private_and_taken_home(app,
     for name in ("Spectrum", "Receptive field"):
         go_to(page, name)
         expect(page.get_by_test_id("stAlert")).to_have_count(0)
+    page.get_by_label("Lower node").fill(MARKUP)
+    page.keyboard.press("Enter")
+    page.get_by_text(f"And node {MARKUP}?".replace(":s", ":\u2060s")).wait_for()
+    assert page.locator("img[src*='p.png']").count() == 0
     assert set(cache.rglob("*")) == before
 
     stranger = new_page(browser)
@@ -83,3 +94,30 @@ def test_a_bad_file_keeps_the_current_graph_and_one_without_classes_offers_commu
     go_to(page, "Lab")
     page.get_by_role("button", name="Train on detected communities").click()
     expect(page.locator(".gnnlab-legend")).to_contain_text("Detected community 1", timeout=60_000)
+    go_to(page, "Graph")
+    expect(page.get_by_role("combobox", name="Class column")).to_be_visible()
+
+
+def test_a_doubt_is_settled_over_the_rows_and_the_page_says_which_reading_is_in_use(visit):
+    page = visit("/graph?graph=karate")
+    rows = "".join(f"u{n % 4},film{n % 3},shop{n % 2}\n" for n in range(9))
+    upload(page, seen=f"id,film,shop\n{rows}")
+    expect(page.get_by_test_id("stAlert").first).to_contain_text("which two columns")
+    expect(page.locator(".gnnlab-preview")).to_contain_text("film1")
+    for name in ("id", "film"):
+        choose(page, "The edges' two ends", name)
+    page.get_by_text("This is a preview. The other pages use Karate club.").wait_for()
+    page.get_by_role("button", name="Use this graph").click()
+    page.get_by_text("Every page uses your files").wait_for()
+    page.get_by_text("seen.csv · 7 nodes · 9 edges").wait_for()
+
+    choose(page, "Graph", "Cora")
+    page.get_by_text("Your files are not in use. The other pages use Cora.").wait_for()
+    choose(page, "Graph", "Your upload")
+    choose(page, "Class column", "Detected communities")
+    page.get_by_text("The classes are communities").wait_for()
+    damaged = {"name": "g.graphml", "mimeType": "text/xml", "buffer": b"<graphml><no"}
+    page.locator("input[type=file]").set_input_files(damaged)
+    page.get_by_text("g.graphml: it holds a whole graph").wait_for()
+    page.get_by_text("Every page uses your files").wait_for()
+    expect(page.get_by_role("combobox", name="Class column")).to_be_visible()

@@ -1,6 +1,7 @@
 """Whatever the bytes, a reader gives a sound graph or a message that names the file."""
 
 import io
+import unicodedata
 
 import networkx as nx
 import numpy as np
@@ -70,7 +71,7 @@ NAMES = (
         min_size=1,
         max_size=6,
     )
-    .map(str.strip)
+    .map(lambda name: unicodedata.normalize("NFC", name.strip()))
     .filter(bool)
 )
 

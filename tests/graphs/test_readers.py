@@ -32,18 +32,6 @@ ABC = [("a", "b"), ("b", "c")]
 EDGES = "source,target,weight\n007,NA,0.5\nNA,1e3,2\n1e3,d,1\nd,e,1\n007,e,3\n"
 
 
-@pytest.fixture
-def load(tmp_path):
-    def from_files(files, **options):
-        for name, content in files.items():
-            (tmp_path / name).write_bytes(
-                content if isinstance(content, bytes) else content.encode()
-            )
-        return gnnlab.load_graph([tmp_path / name for name in files], **options)
-
-    return from_files
-
-
 def named_edges(graph):
     return sorted(tuple(sorted(pair)) for pair in graph.node_names[graph.edges].tolist())
 
@@ -167,6 +155,9 @@ def test_a_workbook_and_nested_archives(load):
             [("a", "b"), ("a", "key"), ("b", "c"), ("c", "start"), ("end", "start")],
         ),
         ("#ai\tbob\ncy\t#ai", [("#ai", "bob"), ("#ai", "cy")]),
+        ("0,1,0,0\n1,0,1,0\n0,1,0,0\n0,0,0,0", [("0", "1"), ("1", "2")]),
+        (",a,b,c\na,0,2,0\nb,2,0,5\nc,0,5,0", ABC),
+        ("0,1,1,2,2\n1,0,2,1,2", [("0", "1"), ("1", "2")]),
         ("7,007\n7.0,7", [("007", "7"), ("7", "7.0")]),
     ],
 )
@@ -349,9 +340,6 @@ def npz_claiming(shape):
         ("e.csv", "a\nb\nc", "one column"),
         ("e.csv", "source,target\na,b\nc,\n", "needs two ids"),
         ("e.csv", NODES, "node table"),
-        ("e.csv", "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0", "adjacency matrix"),
-        ("e.csv", ",a,b,c\na,0,2,3\nb,2,0,5\nc,3,5,0", "adjacency matrix"),
-        ("e.csv", "0,1,2,3,4,5\n1,2,3,4,5,0", "edge_index"),
         ("e.txt", "from to\n1 a b\n2 b c\n3 c d\n4 d a", "one name fewer"),
         ("e.txt", "1 2 3 4 5\n2 3\n3 4 5\n4 5", "adjacency list"),
         ("e.csv", b"\x89PNG\0\0", "not a text table"),
@@ -372,7 +360,7 @@ def npz_claiming(shape):
             gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"1 2")))),
             "inside one another",
         ),
-        ("e.txt", "".join(f"{n} -{n}\n" for n in range(100_001)), "200,000 nodes"),
+        ("e.txt", "u v\n" + "".join(f"{n} -{n}\n" for n in range(100_001)), "200,000 nodes"),
     ],
     ids=lambda value: str(value)[:12].encode("ascii", "ignore").decode().replace("\0", ""),
 )
@@ -408,7 +396,7 @@ def test_planetoid_is_never_unpickled_from_an_upload_and_only_arrays_are_from_di
     parts = ("x", "y", "tx", "ty", "allx", "ally", "graph", "test.index")
     files = {f"ind.g.{part}": pickle.dumps(print) for part in parts}
     with pytest.raises(InputError, match="uploads are never unpickled"):
-        parse_files([Source("all.zip", zipped(files))])
+        parse_files([Source("all.zip", zipped(files))], gnnlab.Settings(), [])
     with pytest.raises(InputError, match=r"asks for builtins\.print"):
         load(files)
 

@@ -139,8 +139,9 @@ def test_without_a_val_mask_the_other_masks_are_kept(data, leftover):
     del data.val_mask
     assert accuracies(gnnlab.examine(net, data))[::2] == [train, test]
     split = gnnlab.load_graph(data).split
-    assert split.test.tolist() == data.test_mask.nonzero().ravel().tolist()
-    assert data.train_mask[split.train.tolist()].all()
+    assert split.train.tolist() == data.train_mask.nonzero().ravel().tolist()
+    assert data.test_mask[split.test.tolist()].all()
+    assert (len(split.test) == data.test_mask.sum()) == leftover
     assert len(np.unique(np.concatenate(split))) == sum(map(len, split))
 
 

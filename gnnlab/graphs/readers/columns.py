@@ -1,136 +1,176 @@
-"""Decide which node attribute is the class, which are features, and which are neither."""
+"""Each node column's role: the class, a feature, a part of the split, or left out, and why."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.communities import COMMUNITIES
-from gnnlab.graphs.graph import Array
-from gnnlab.graphs.readers.headers import CLASSES, IDS, NAMES, plain
-from gnnlab.graphs.readers.numbers import MISSING, is_number, is_value
+from gnnlab.graphs.graph import Array, Split
+from gnnlab.graphs.readers.edges import ROW_NUMBERS
+from gnnlab.graphs.readers.headers import CLASSES, IDS, NAMES, find_column, plain
+from gnnlab.graphs.readers.numbers import MISSING, is_fraction, is_list, is_number, is_value
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_CLASSES
-from gnnlab.settings import Settings, unknown
+from gnnlab.settings import Settings
 
 NO_LABEL = "none"
-MOSTLY = 0.9
-ROW_NUMBERS = ("column1", "unnamed0", "row", "no", "nr", "number", "index", "")
-_DRAWING = frozenset(
-    {"color", "colour", "shape", "pos", "position", "viz", "graphics", "timeset", "index"}
-    | {"posx", "posy", "xpos", "ypos", "fx", "fy", "vx", "vy", "px", "py", "xcoord", "ycoord"}
-)
-_DRAWING_TOGETHER = ({"x", "y"}, {"r", "g", "b"}, {"color"}, {"colour"})
+NUMBERS, VECTORS, WORDS, NAME, SPLIT = "numbers", "vectors", "words", "name", "split"
+_PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2}
+_NO_PART = MISSING | {"unused", "other", "unlabelled", "unlabeled"}
+_MASK = re.compile(rf"(?:is|in)?({'|'.join(_PARTS)})(?:mask|set)?")
+_TRUE, _FALSE = {"1", "1.0", "true", "yes", "x"}, {"0", "0.0", "false", "no"}
+_DRAWING = re.compile(r"pos(ition|[xy])?|viz|graphics|timeset|[fvp][xy]|[xy](pos|coord)|shapetype")
+_LOOKS = {"color", "colour", "shape", "fill"}  # drawing data if they are words
+_VECTOR = re.compile(r"feat(ure)?s?|emb(edding)?s?|vec(tor)?s?")
+_COUNTED = [str(number) for number in range(21)]
+_COUNT = re.compile(r"degree|count|size|age|year|weight|rank|score|^n(um)?$")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Roles:
-    label: str | None
-    features: tuple[str, ...]
-    display_name: str | None
-    label_choices: tuple[str, ...]  # the columns that could be the class
+    kinds: dict[str, str]  # what each column holds, or else why it is of no use
+    label: str | None = None
+    label_choices: list[str] = field(default_factory=list)
+    features: list[str] = field(default_factory=list)
 
 
 def choose_roles(parsed: Parsed, settings: Settings) -> Roles:
-    """The user's choice of columns where they made one, and otherwise the obvious one, if any."""
-    table = parsed.columns
-    distinct = {name: _present(table[name].to_numpy()) for name in table}
-    display = next((n for n in table if _is_display_name(n, distinct[n], table, parsed)), None)
-    drawing = _drawing_columns(list(table))
-    usable = [
-        name
-        for name in table
-        if name == parsed.label_column
-        or (name != display and name not in drawing and not _is_id(name, table[name].to_numpy()))
-    ]
-    numeric = [name for name in usable if _mostly_numbers(distinct[name])]
-    choices = [n for n in usable if _could_be_class(n, distinct[n], len(table), n in numeric)]
-
+    """The user's choice of columns where they made one, and otherwise the certain one, if any."""
+    columns = parsed.columns
+    values = {
+        n: [c for c in pd.unique(cells) if c.lower() not in MISSING] for n, cells in columns.items()
+    }
+    kinds = {
+        name: _kind(name, columns[name], values[name], name == parsed.label) for name in columns
+    }
+    kinds |= dict.fromkeys(_drawn_with(kinds, values), "drawing data") | dict.fromkeys(
+        parsed.blocks, VECTORS
+    )
+    kinds |= {name: "drawing data" for name in parsed.blocks if _DRAWING.fullmatch(plain(name))}
+    roles = Roles(kinds)
+    for name in (n for n in columns if kinds[n] in (NUMBERS, WORDS) and n not in parsed.features):
+        is_named, count = plain(name) in CLASSES or name == parsed.label, len(values[name])
+        if count <= MAX_CLASSES and not any(map(is_fraction, values[name])):
+            if is_named or 2 <= count <= max(
+                len(columns[name]) / 2, min(len(columns[name]) - 1, 4)
+            ):
+                roles.label_choices.append(name)
+        elif is_named and kinds[name] == NUMBERS:
+            kinds[name] = "measurements, and gnnlab only classifies"
     if settings.label is None:
-        label = parsed.label_column or _obvious_class(choices, numeric)
-    elif settings.label.lower() in (COMMUNITIES, NO_LABEL) and settings.label not in table:
-        label = None
-    else:
-        label = find_column(settings.label, list(table))
-
+        roles.label = _certain_class(parsed, roles, values)
+    elif settings.label in columns or settings.label.lower() not in (COMMUNITIES, NO_LABEL):
+        roles.label = find_column(settings.label, list(columns))
     if settings.feature_columns is not None:
-        features = [find_column(name, list(table)) for name in settings.feature_columns]
-        if label in features:
-            raise InputError(f"the class column {label!r} cannot also be a feature.")
-    elif parsed.features is None:
-        # While one of a few columns may yet turn out to be the class, none of them is a feature.
-        undecided = (
-            choices if settings.label is None and label is None and len(choices) <= 3 else []
-        )
-        features = [n for n in numeric if n not in (label, *undecided) and plain(n) not in CLASSES]
-    else:
-        features = []
-    return Roles(label, tuple(features), display if display != label else None, tuple(choices))
+        roles.features = [find_column(name, list(kinds)) for name in settings.feature_columns]
+        if roles.label in roles.features:
+            raise InputError(f"the class column {roles.label!r} cannot also be a feature.")
+        return roles
+    # While one of a few columns may yet turn out to be the class, none of them is a feature.
+    in_doubt = settings.label is None and roles.label is None and len(roles.label_choices) <= 3
+    for name in roles.label_choices:
+        if roles.label and kinds[name] == NUMBERS and _follows(columns[name], columns[roles.label]):
+            kinds[name] = "a copy of the class"
+        elif in_doubt or plain(name) in CLASSES or name == parsed.label:
+            kinds[name] = "perhaps the class"
+    roles.features = [n for n in kinds if kinds[n] in (NUMBERS, VECTORS) and n != roles.label]
+    return roles
 
 
-def find_column(name: str, names: list[str]) -> str:
-    """The column of that name, in any letter case."""
-    matches = [name] if name in names else [n for n in names if plain(n) == plain(name)]
-    if len(matches) != 1:
-        if not names:
-            raise InputError(f"it has no node columns, so none called {name!r}.")
-        raise InputError(unknown("column", name, names[:30]))
-    return matches[0]
+def splits_of(parsed: Parsed, roles: Roles) -> list[Split]:
+    """One from all the masks, and one from each column that names the parts."""
+    masks, found = [np.empty(0, dtype=int)] * 3, []
+    for name in (name for name, kind in roles.kinds.items() if kind == SPLIT):
+        cells = np.char.lower(parsed.columns[name].astype(str))
+        if mask := _MASK.fullmatch(plain(name)):
+            masks[_PARTS[mask[1]]] = np.flatnonzero(np.isin(cells, list(_TRUE)))
+        else:
+            parts = np.array([_PARTS.get(cell, -1) for cell in cells])
+            found.append(Split(*(np.flatnonzero(parts == part) for part in range(3))))
+    return [*([Split(*masks)] if any(map(len, masks)) else []), *found, *parsed.splits]
 
 
-def _present(cells: Array) -> list[str]:
-    return [cell for cell in pd.unique(cells) if cell.lower() not in MISSING]
-
-
-def _mostly_numbers(values: list[str]) -> bool:
+def _kind(name: str, cells: Array, values: list[str], is_label: bool) -> str:
+    word, sample = plain(name), [value.lower() for value in values[:200]]
+    is_mask = _MASK.fullmatch(word) and {*sample} <= _TRUE | _FALSE
+    if is_mask or ({*sample} & _PARTS.keys() and {*sample} <= _PARTS.keys() | _NO_PART):
+        return SPLIT
+    if word in ("split", "fold") or (_MASK.match(word) and "mask" in word):
+        return "a split, but not in the words train, val and test"
+    is_distinct = word == "label" and len(values) > min(MAX_CLASSES, 0.9 * (cells != "").sum())
+    if not is_label and (word in NAMES - {"label"} or is_distinct):
+        return NUMBERS if word == "label" and any(map(is_fraction, sample)) else NAME
+    is_key = re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name) and len(values) > 0.9 * len(cells)
+    counts_rows = len(cells) > 20 and sample[:20] in (_COUNTED[:20], _COUNTED[1:])
+    if not is_label and (
+        word in IDS | ROW_NUMBERS or is_key or (counts_rows and len(values) == len(cells))
+    ):
+        return "an id"
+    if not sample or _DRAWING.fullmatch(word):
+        return "drawing data" if sample else "empty"
+    # 1,0 and 100 200 could each be one number.
+    are_bits = {*sample} <= {"0,0", "0,1", "1,0", "1,1"}
+    is_named = _VECTOR.fullmatch(word) and all(re.search("[ ,]", v) for v in sample)
+    if (are_bits or is_named or not all(map(is_number, sample))) and all(map(is_list, sample)):
+        return VECTORS
     # A few typos must not demote a feature silently: reading it as one then names them.
-    sample = values[:200]
-    return bool(sample) and sum(map(is_value, sample)) > len(sample) / 2
+    if sum(map(is_value, sample)) > len(sample) / 2:
+        return NUMBERS
+    return "drawing data" if word in _LOOKS else WORDS
 
 
-def _is_display_name(name: str, values: list[str], table: pd.DataFrame, parsed: Parsed) -> bool:
-    if name == parsed.label_column or plain(name) not in NAMES:
-        return False
-    filled = int((table[name] != "").sum())
-    return plain(name) != "label" or len(values) > min(MAX_CLASSES, MOSTLY * filled)
+def _drawn_with(kinds: dict[str, str], values: dict[str, list[str]]) -> list[str]:
+    """Beside coordinates or colours, so is a size. But y beside x may be the class."""
+    by_word = {plain(name): name for name, kind in kinds.items() if kind != VECTORS}
+    few = {
+        w
+        for w in by_word.keys() & {"x", "y"}
+        if len(v := values[by_word[w]]) <= 10 and not any(map(is_fraction, v))
+    }
+    groups = [{"r", "g", "b"}, *([] if few == {"y"} and "size" not in by_word else [{"x", "y"}])]
+    words = {word for group in groups if group <= by_word.keys() for word in group}
+    if words or any(kinds[by_word[word]] == "drawing data" for word in _LOOKS & by_word.keys()):
+        words |= {"z", "size", *_LOOKS}
+    return [by_word[word] for word in words & by_word.keys()]
 
 
-def _is_id(name: str, cells: Array) -> bool:
-    if plain(name) in IDS | NAMES - {"label"}:
-        return True
-    if re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name) and len(set(cells)) > MOSTLY * len(cells):
-        return True
-    if plain(name) in ("column1", "unnamed0"):  # an exported index
-        return True
-    could = len(cells) > (0 if plain(name) in ROW_NUMBERS else 20) and cells[0] in ("0", "1")
-    return could and np.array_equal(cells, (np.arange(len(cells)) + int(cells[0])).astype(str))
-
-
-def _drawing_columns(names: list[str]) -> set[str]:
-    words = {plain(name) for name in names}
-    drawing = set(_DRAWING)
-    for together in _DRAWING_TOGETHER:
-        if together <= words:
-            drawing |= together | {"z", "size"}
-    return {name for name in names if plain(name) in drawing}
-
-
-def _could_be_class(name: str, values: list[str], rows: int, numeric: bool) -> bool:
-    if not 1 <= len(values) <= MAX_CLASSES:
-        return False
-    whole = all(re.fullmatch(r"-?\d+([.,]0*)?", v) or not is_number(v) for v in values)
-    repeats = 2 <= len(values) <= max(rows / 2, min(rows - 1, 4))
-    return (whole or not numeric) and (repeats or plain(name) in CLASSES)
-
-
-def _obvious_class(choices: list[str], numeric: list[str]) -> str | None:
-    named = [name for name in choices if plain(name) in CLASSES]
-    worded = [name for name in choices if name not in numeric]
-    counts = len(choices) - len(worded)
-    if named:
-        return named[0] if len(named) == 1 else None
-    if len(worded) == 1 and (counts == 0 or counts > 2):  # many columns of counts are features
+def _certain_class(parsed: Parsed, roles: Roles, values: dict[str, list[str]]) -> str | None:
+    choices, columns = roles.label_choices, parsed.columns
+    if parsed.label:
+        return parsed.label if parsed.label in choices else None
+    worded = [name for name in choices if roles.kinds[name] == WORDS]
+    if named := [name for name in dict.fromkeys((*worded, *choices)) if plain(name) in CLASSES]:
+        first = columns[named[0]]
+        agree = (_follows(columns[n], first) and _follows(first, columns[n]) for n in named[1:])
+        return named[0] if all(agree) else None
+    if len(worded) == 1 and len(choices) not in (2, 3):  # many columns of counts are features
         return worded[0]
-    return choices[0] if len(choices) == 1 and len(numeric) == 1 else None
+    is_alone = len(choices) == 1 == list(roles.kinds.values()).count(NUMBERS)
+    return choices[0] if is_alone and _is_code(choices[0], values[choices[0]], parsed) else None
+
+
+def _is_code(name: str, values: list[str], parsed: Parsed) -> bool:
+    """Unlike a count, a class is numbered without gaps, and many edges stay within it."""
+    cells, numbers = parsed.columns[name], sorted(int(v) for v in values if v.isdecimal())
+    ends = cells[parsed.pairs[(parsed.pairs < len(cells)).all(axis=1)]]
+    degrees = np.bincount(parsed.pairs.ravel(), minlength=len(cells))[: len(cells)]
+    is_count = _COUNT.search(plain(name)) or (degrees.astype(str) == cells).all()
+    if (
+        is_count
+        or not len(ends)
+        or numbers not in ([*range(len(values))], [*range(1, len(values) + 1)])
+    ):
+        return False
+    chance = (pd.Series(ends.ravel()).value_counts(normalize=True) ** 2).sum()
+    return bool(np.mean(ends[:, 0] == ends[:, 1]) > chance + (1 - chance) / 4)
+
+
+def _follows(cells: Array, classes: Array) -> bool:
+    """Whether the class decides the column, on enough nodes that it is no accident."""
+    known = np.flatnonzero((classes != "") & (classes != "-1"))
+    decided: dict[str, str] = {}
+    follows = all(decided.setdefault(classes[node], cells[node]) == cells[node] for node in known)
+    return follows and len(set(decided.values())) > 1 and len(known) >= 2 * len(decided)

@@ -1,106 +1,131 @@
-"""Formats that hold a whole graph in one text file."""
+"""Formats that hold a whole graph in one text file. Values stay as typed, whatever their type."""
 
+import html
 import io
 import json
 import re
-import shlex
-from collections.abc import Callable
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import scipy.io
+from lxml import etree
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import numbered
-from gnnlab.graphs.readers.npz import from_adjacency
-from gnnlab.graphs.readers.objects import from_networkx, from_records
-from gnnlab.graphs.readers.parsed import Parsed, note_edge_only_ids
+from gnnlab.graphs.readers.headers import WEIGHTS
+from gnnlab.graphs.readers.objects import from_records
+from gnnlab.graphs.readers.parsed import Parsed, from_adjacency
 from gnnlab.graphs.readers.source import Source, check_size
+from gnnlab.graphs.readers.tables import Table, as_typed, tidy
+
+_WORDS = re.compile(r'"[^"]*"|[\[\]]|[^\s\[\]]+')
 
 
-def read_graphml(source: Source) -> Parsed:
-    return _read_xml(source, lambda text: nx.parse_graphml(text, force_multigraph=True))
-
-
-def read_gexf(source: Source) -> Parsed:
-    return _read_xml(source, lambda text: nx.read_gexf(io.BytesIO(text.encode())))
-
-
-def _read_xml(source: Source, parse: Callable[[str], Any]) -> Parsed:
-    text = re.sub(r"\A\s*<\?xml.*?\?>", "", source.text, flags=re.S)  # it is decoded already
-    if "<!ENTITY" in text:
+def read_xml(source: Source) -> Parsed:
+    """GraphML and GEXF, of any version. Nested graphs become one."""
+    if re.search(rb"<\0?!\0?E\0?N\0?T", source.data):
         raise InputError("it defines XML entities, which can expand without limit.")
-    declared = len(re.findall(r"<node[\s>]", text))
-    check_size(declared, len(re.findall(r"<edge[\s>]", text)))
-    parsed = from_networkx(parse(text))
-    note_edge_only_ids(parsed, declared or len(parsed.ids))
-    return parsed
+    titles: dict[str, str] = {}
+    defaults, nodes, ends, weighted = {}, {}, [], False
+    tags = [f"{{*}}{tag}" for tag in ("key", "attribute", "node", "edge", "hyperedge")]
+    for _, one in etree.iterparse(io.BytesIO(source.data), tag=tags, resolve_entities=False):
+        tag, given = one.tag.rpartition("}")[2], one.attrib
+        if tag == "hyperedge":
+            raise InputError("it has hyperedges, and gnnlab needs edges with two ends.")
+        if tag in ("key", "attribute"):
+            owner = given.get("for") or one.getparent().get("class", "all")
+            title = titles[f"{owner} {given['id']}"] = given.get(
+                "attr.name", given.get("title", given["id"])
+            )
+            if owner != "edge" and owner != "graph" and (default := one.findtext("{*}default")):
+                defaults[title] = default
+            continue
+        values = (
+            {"label": one.get("label") or one.findtext("{*}data//{*}NodeLabel")}
+            if tag == "node"
+            else {}
+        )
+        for data in (*one.iterfind("{*}data"), *one.iterfind("{*}attvalues/*")) if len(one) else ():
+            key = data.get("key") or data.get("for") or data.get("id")
+            title = titles.get(f"{tag} {key}") or titles.get(f"all {key}", key)
+            values[title] = None if len(data) else data.get("value", data.text)
+        if tag == "node":
+            nodes[given["id"]] = defaults | {n: v for n, v in values.items() if v is not None}
+        else:
+            ends.append((given["source"], given["target"]))
+            weighted = weighted or "weight" in given or bool(WEIGHTS & values.keys())
+        check_size(len(nodes), len(ends))
+        one.clear()
+    return from_records(list(nodes), list(nodes.values()), ends, weighted)
 
 
 def read_gml(source: Source) -> Parsed:
-    text = source.text
-    check_size(*(len(re.findall(rf"\b{kind}\s*\[", text)) for kind in ("node", "edge")))
-    # As a multigraph, so that NetworkX accepts an edge that is listed twice.
-    text = re.sub(
-        r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text), count=1
-    )
-    text = re.sub(r"(?m)(?<= )(NaN|-?Inf)$", "NAN", text)  # igraph's spelling
-    return from_networkx(nx.parse_gml(text, label=None))
+    """NetworkX refuses Gephi's unquoted words, and misreads igraph's 2e-07."""
+    words = iter(_WORDS.findall(re.sub(r"(?m)^\s*#.*$", "", source.text)))
+    found: dict[str, list[dict[str, Any]]] = {"node": [], "edge": []}
+    stack: list[dict[str, Any]] = [{}]
+    for key in words:
+        if key == "]":
+            stack.pop()
+        elif (value := next(words)) == "[":
+            stack.append({})
+            found.get(key.lower(), []).append(stack[-1]) if len(stack) == 3 else None
+        elif value != '"_networkx_list_start"':  # a key that is repeated holds a list
+            value, earlier = html.unescape(value.strip('"')), stack[-1].get(key)
+            stack[-1][key] = value if earlier is None else f"{earlier} {value}"
+    (_,), nodes, edges = stack, found["node"], found["edge"]
+    ends = [(edge["source"], edge["target"]) for edge in edges]
+    weighted = any(WEIGHTS & edge.keys() for edge in edges)
+    return from_records([node.pop("id") for node in nodes], nodes, ends, weighted)
 
 
-def read_pajek(source: Source) -> Parsed:
-    """NetworkX would merge vertices of one name, so it gets the edges and we keep the names."""
-    sections = re.split(
-        r"^[ \t]*\*(\w+)(.*)$", re.sub(r"(?m)^\s*%.*$", "", source.text), flags=re.M
-    )
-    count, names = 0, {}
-    links: list[str] = []
-    for kind, rest, body in zip(sections[1::3], sections[2::3], sections[3::3], strict=True):
-        lines = [line for line in body.split("\n") if line.strip()]
-        check_size(edge_rows=len(links) + len(lines))
-        if kind.lower() == "vertices" and not count:
-            check_size(count := int(rest.split()[0]))
-            names = {words[0]: words[1] for words in map(_words, lines) if len(words) > 1}
-        elif kind.lower() in ("edges", "arcs"):
-            links += lines
-        elif kind.lower() in ("edgeslist", "arcslist"):
-            links += [f"{u} {v}" for u, *others in map(str.split, lines) for v in others]
-        elif kind.lower() == "matrix":
-            links += [f"{u + 1} {v + 1}" for u, v in np.argwhere(np.loadtxt(lines, ndmin=2))]
-    if count < 1:
+def read_pajek(*sources: Source) -> Parsed:
+    """A network, with any partitions and vectors that follow it or come in files of their own."""
+    texts = [f"*Partition {s.name}\n" * (s.suffix == ".clu") + s.text for s in sources]
+    text = re.sub(r"(?m)^\s*%.*$", "", "\n".join(texts))
+    sections = re.split(r"^[ \t]*\*(\w+)(.*)$", text, flags=re.M)
+    nodes: list[dict[str, str]] = []
+    ends, column, first_mode, weighted, partitions = [], None, 0, False, []
+    for kind, rest, body in zip(*(sections[n::3] for n in (1, 2, 3)), strict=True):
+        kind, lines = kind.lower(), [w for w in map(_WORDS.findall, body.split("\n")) if w]
+        if kind in ("partition", "vector", "permutation"):
+            column = rest.strip() or kind
+            partitions += [column] * (kind == "partition")
+        elif kind == "vertices" and nodes and column is None:
+            raise InputError("it holds several networks. Save one alone.")
+        elif kind == "vertices" and column:
+            for node, words in zip(nodes, lines, strict=True):
+                node[column] = words[0]
+            column = None
+        elif kind == "vertices":
+            count, first_mode, *_ = map(int, [*rest.split(), 0])
+            check_size(count)
+            names = {words[0]: words[1].strip('"') for words in lines if len(words) > 1}
+            nodes = [{"name": names.get(str(number), "")} for number in range(1, count + 1)]
+        elif kind in ("edges", "arcs"):
+            ends += [(words[0], words[1]) for words in lines]
+            weighted = weighted or any(words[2:3] not in ([], ["1"]) for words in lines)
+        elif kind in ("edgeslist", "arcslist"):
+            ends += [(u, v) for u, *others in lines for v in others]
+        elif kind == "matrix":  # of a two-mode network, its columns are the second mode
+            places = np.argwhere(np.array(lines, dtype=float)) + np.array([1, 1 + first_mode])
+            ends += [(str(u), str(v)) for u, v in places]
+    if not nodes:
         raise InputError("it has no *Vertices line.")
-    graph = nx.parse_pajek(
-        [f"*vertices {count}", *(f"{n} {n}" for n in range(1, count + 1)), "*edges", *links]
-    )
-    nodes = [{"name": names.get(node)} for node in graph]
-    edges = list(graph.edges(data=True))
-    ends = np.array([edge[:2] for edge in edges], dtype=object)
-    return from_records(list(graph)[:count], nodes[:count], ends, [edge[2] for edge in edges])
-
-
-def _words(line: str) -> list[str]:
-    reader = shlex.shlex(line, posix=True)
-    reader.quotes, reader.escape, reader.commenters, reader.whitespace_split = '"', "", "", True
-    return list(reader)
+    parsed = from_records(list(numbered(len(nodes) + 1)[1:]), nodes, ends, weighted)
+    parsed.label = partitions[0] if len(partitions) == 1 else None
+    return parsed
 
 
 def read_node_link(source: Source) -> Parsed:
-    # Numbers stay as typed: the id 1e3 is not the id 1000.
-    document = json.loads(source.text, parse_int=str, parse_float=str)
-    parts = (
-        {key.lower(): value for key, value in document.items()}
-        if isinstance(document, dict)
-        else {}
-    )
+    document = _json(source)
+    parts = {key.lower(): part for key, part in document.items()} if type(document) is dict else {}
     nodes, links = parts.get("nodes"), parts.get("links", parts.get("edges"))
     if not (isinstance(nodes, list) and isinstance(links, list)):
         raise InputError('node-link JSON needs a list "nodes", and a list "links" or "edges".')
     check_size(len(nodes), len(links))
     nodes = [node if isinstance(node, dict) else {"id": node} for node in nodes]
-    links = [
-        link if isinstance(link, dict) else {"source": link[0], "target": link[1]} for link in links
-    ]
+    links = [one if isinstance(one, dict) else {"from": one[0], "to": one[1]} for one in links]
     keys = ("from", "to") if links and "from" in links[0] else ("source", "target")
     ends = np.array([[_name(link[end]) for end in keys] for link in links], dtype=object)
     used, positions = set(ends.ravel()), numbered(len(nodes))
@@ -111,15 +136,23 @@ def read_node_link(source: Source) -> Parsed:
             ids, key = positions, None
         else:
             ends = ids[ends.astype(int)]
-    return from_records(
-        list(ids), [{k: v for k, v in n.items() if k != key} for n in nodes], ends, links
-    )
+    records = [{name: value for name, value in node.items() if name != key} for node in nodes]
+    return from_records(list(ids), records, ends, any(WEIGHTS & link.keys() for link in links))
 
 
-def _name(value: Any) -> str:
-    if value is None or value != value:
-        raise InputError("a node or a link has null or NaN for an id.")
-    return str(value["id"] if isinstance(value, dict) else value)
+def read_json_tables(source: Source) -> list[Table]:
+    """Beside other files: a value for each id, or the ids of each part of a split."""
+    document = _json(source)
+    if type(document) is not dict or document.keys() & {"nodes", "links"}:
+        raise InputError("beside other files, JSON must map each id to its features or its class.")
+    if "train" in document:
+        return [
+            Table(f"{source.name}, sheet {part}", tidy([[as_typed(one)] for one in ids]), header=0)
+            for part, ids in document.items()
+            if ids
+        ]
+    rows = [(name, as_typed(value)) for name, value in document.items()]
+    return [Table(source.name, tidy([("id", ""), *rows]), decimal=".", header=1)]
 
 
 def read_matrix_market(source: Source) -> Parsed:
@@ -131,3 +164,13 @@ def read_matrix_market(source: Source) -> Parsed:
     parsed = from_adjacency(scipy.io.mmread(io.BytesIO(data), spmatrix=False))
     parsed.ids = numbered(rows + 1)[1:]
     return parsed
+
+
+def _json(source: Source) -> Any:
+    return json.loads(source.text, parse_int=str, parse_float=str)  # the id 1e3 is not 1000
+
+
+def _name(value: Any) -> str:
+    if value is None or value != value:
+        raise InputError("a node or a link has null or NaN for an id.")
+    return str(value["id"] if isinstance(value, dict) else value)

@@ -1,7 +1,7 @@
-"""Tell a table's title and header from its data, and know the usual column names."""
+"""The usual names of columns, and where a table's header and its data are."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,21 @@ from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array
 from gnnlab.graphs.readers.numbers import MISSING, is_number
 from gnnlab.graphs.readers.tables import Table
+from gnnlab.settings import unknown
 
-MOST_TITLE_ROWS = 10
-_SAMPLE = 200
-SOURCES = frozenset({"source", "src", "from", "citing", "head", "sender", "origin"})
-TARGETS = frozenset({"target", "dst", "dest", "to", "cited", "tail", "receiver", "destination"})
-IDS = frozenset({"id", "node", "nodeid", "vertex", "vertexid", "key"})
-NAMES = frozenset({"label", "name", "title", "displayname", "fullname", "nodename"})
-CLASSES = frozenset(
-    {"class", "label", "labels", "category", "group", "community", "cluster", "target", "y"}
-    | {"modularityclass", "club", "classlabel", "nodelabel", "nodelabels"}
-)
+MOST_TITLE_ROWS, SAMPLE = 10, 200
+_ENDS = (
+    ("source", "target"),
+    ("source src from origin sender citing head subject parent",
+     "target dst dest destination to receiver cited tail object child"),
+)  # fmt: skip
+WEIGHTS = {"weight", "weights", "value", "count"}
+IDS = {"id", "node", "nodeid", "vertex", "vertexid", "key"}
+NAMES = {"label", "name", "title", "displayname", "fullname", "nodename"}
+CLASSES = {"class", "label", "labels", "category", "group", "community", "cluster", "target", "y"}
+CLASSES |= {"modularityclass", "club", "classlabel", "classid", "nodelabel", "nodelabels"}
+_TWINS = re.compile(r"(node|vertex|id|nodeid)[01au]? \1[12bv]|u v|start(id|node)? end(id|node)?")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
 def plain(name: str) -> str:
@@ -28,127 +32,151 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def end_columns(names: Collection[str]) -> tuple[int, int] | None:
-    """Which two columns the header names as an edge's ends, if it does."""
-    stems = [re.sub(r"(node|vertex)?(id)?$", "", plain(name)) for name in names]
-    # Bare start and end are as often dates.
-    stems = [
-        {"start": "from", "end": "to"}.get(s, s) if i < 2 or s != plain(n) else s
-        for i, (s, n) in enumerate(zip(stems, names, strict=True))
-    ]
-    sources = [index for index, stem in enumerate(stems) if stem in SOURCES]
-    targets = [index for index, stem in enumerate(stems) if stem in TARGETS]
-    if sources and targets:
-        return sources[0], targets[0]
-    pair = " ".join(plain(name) for name in list(names)[:2])
-    return (0, 1) if re.fullmatch(r"(node|vertex|id|nodeid)[1au] \1[2bv]", pair) else None
+def is_unnamed(name: str) -> bool:
+    return re.fullmatch(r"column\d+(of.*)?|unnamed0", plain(name)) is not None
 
 
-def framed(table: Table, ids: Collection[str] = (), of_nodes: bool = False) -> pd.DataFrame:
-    """The data rows under their header, or under "column 1", … where there is none.
-
-    `ids` are node ids known from another file, which help to tell data from a header.
-    """
-    start, header = _find_data(table.cells[:_SAMPLE], ids, of_nodes)
-    cells = table.cells[start:]
-    if header[0] and not header[-1] and len(cells) and (cells[:, -1] != "").all():
-        header = _with_row_names(header, cells[:, 0], of_nodes)
-    names = [name or f"column {index + 1}" for index, name in enumerate(header)]
-    if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
-        raise InputError(f"two columns are called {twice!r}.")
-    if any(header):  # pasting two exports together repeats the header
-        cells = cells[(cells[:, :2] != header[:2]).any(axis=1)]
-    used = (cells != "").any(axis=0) | (len(cells) == 0)
-    return pd.DataFrame(cells, columns=names, dtype=object).loc[:, used]
+def find_column(name: str, names: Sequence[str]) -> str:
+    """The column of that name in any letter case, or of that number."""
+    alike = [one for one in names if plain(one) == plain(name)]
+    if name in names or len(alike) == 1:
+        return name if name in names else alike[0]
+    if name.isdigit() and 0 < int(name) <= len(names):
+        return names[int(name) - 1]
+    raise InputError(unknown("column", name, names[:30]) if names else "it has no node columns.")
 
 
-def _with_row_names(header: list[str], first: Array, of_nodes: bool) -> list[str]:
-    """A header that is one name short lacks either the last column's, or, as in R, the first's."""
-    if (
-        end_columns(header)
-        and len(first) > 3
-        and first.tolist() == [str(n + 1) for n in range(len(first))]
-    ):
-        raise InputError(
-            "its header has one name fewer than its rows have cells. Name every column."
-        )
-    return ["", *header[:-1]] if of_nodes and plain(header[0]) not in IDS | NAMES else header
+def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
+    """The two columns that a header names as an edge's ends, if it names just two."""
+    words = [plain(name) for name in names[:SAMPLE]]
+    stems = [re.sub(r"(node|vertex)?(id)?$", "", word) for word in words]
+    for kinds in _ENDS:
+        first, second = ([i for i, s in enumerate(stems) if s in kind.split()] for kind in kinds)
+        if len(first) == len(second) == 1:
+            return first[0], second[0]
+    twins = (_TWINS.fullmatch(" ".join(words[i : i + 2])) for i in range(len(words)))
+    # Further to the right, a bare start is as often a date.
+    return next(
+        (
+            (i, i + 1)
+            for i, found in enumerate(twins)
+            if found and (not i or names[i].lower() != "start")
+        ),
+        None,
+    )
 
 
-def _find_data(rows: Array, ids: Collection[str], of_nodes: bool) -> tuple[int, list[str]]:
-    """Where the data starts, and the header above it, which may be all empty."""
-    top: list[list[str]] = rows[:MOST_TITLE_ROWS].tolist()
-    filled, no_header = (rows != "").sum(axis=1), [""] * rows.shape[1]
-    usual = np.median(filled[min(MOST_TITLE_ROWS, len(rows) // 2) :])
-    for index, row in enumerate(top):
-        is_sentence = filled[index] > max(2 * usual, usual + 3)
-        if (
-            filled[index] >= min(2, usual)
-            and not is_sentence
-            and _is_named(row, ids, of_nodes)
-            and not _recurs(rows, index)
-        ):
-            return index + 1, row
-    start = 0
-    while (
-        start + 1 < len(top)
-        and filled[start] < 2 <= usual
-        and not (of_nodes and top[start][0] in ids)
-    ):
-        start += 1
-    numeric = _numeric_columns(rows)
-    for index in range(start, len(top)):
-        if not top[index][0] and all(top[index][1:]) and (rows[index + 1 :, 0] != "").all():
-            return index + 1, top[index]  # pandas and R leave their index without a name
-        if _is_data(rows, index, numeric, ids, of_nodes):
-            is_header = index > start and abs(filled[index - 1] - filled[index:].max()) <= 1
-            return index, top[index - 1] if is_header else no_header
-        if numeric:
-            continue
-        if (filled[start:index] == filled[index]).any():
-            break  # two rows of one shape: with nothing numeric to tell, they are no title
-        if {plain(cell) for cell in top[index]} & (NAMES | CLASSES - {"y"}) and not _recurs(
-            rows, index
-        ):
-            return index + 1, top[index]
-    return start, no_header
-
-
-def _is_named(row: list[str], ids: Collection[str], of_nodes: bool) -> bool:
-    words = [plain(cell) for cell in row]
-    if of_nodes and ids and row[0] not in ids:
-        return words[0] in IDS | NAMES or words[-1] in CLASSES - {"y"}
-    return end_columns(row) is not None or (words[0] in IDS and row[0] not in ids)
-
-
-def _numeric_columns(rows: Array) -> list[int]:
-    body = rows[min(MOST_TITLE_ROWS, len(rows) // 2) :, :50]
-    return [
+def find_header(table: Table) -> None:
+    """Where the table alone cannot tell, its first row is data, and `header` stays None."""
+    if table.header is not None:
+        return set_header(table, table.header)
+    top = table.cells[:SAMPLE]
+    filled, body = (top != "").sum(axis=1), slice(min(MOST_TITLE_ROWS, len(top) // 2), None)
+    usual = np.median(filled[body])
+    most = (
+        max(2 * usual, usual + 3) if table.separator == "space" else np.inf
+    )  # or it is a sentence
+    wide = [i for i, count in enumerate(filled[:MOST_TITLE_ROWS]) if min(2, usual) <= count <= most]
+    numeric = [
         column
-        for column, cells in enumerate(body.T)
+        for column, cells in enumerate(top[body, :50].T)
         if any(map(is_number, cells)) and all(is_number(c) or c.lower() in MISSING for c in cells)
     ]
+    first = wide[0] if wide and not all(map(is_number, filter(None, top[0]))) else 0
+    above_numbers = False  # whether a row has had words where the others have numbers
+    for index in wide:
+        row, recurs = top[index].tolist(), _recurs(top, index)
+        has_corner = not row[0] and all(row[1:]) and (top[index + 1 :, 0] != "").all()
+        if has_corner or (_is_named(top, index) and not _is_named(top, index + 1)):
+            return set_header(table, index + 1)
+        values = [row[column] for column in numeric if row[column].lower() not in MISSING]
+        if values and 2 * sum(map(is_number, values)) >= len(values):
+            is_header = abs(filled[index - 1] - filled[index:].max()) <= 1
+            if above_numbers:
+                return set_header(table, index if is_header else 0, index)
+            break
+        if recurs:
+            break
+        above_numbers = above_numbers or bool(values) or filled[index] < usual - len(numeric)
+    set_header(table, None, first)
 
 
-def _is_data(
-    rows: Array, index: int, numeric: list[int], ids: Collection[str], of_nodes: bool
-) -> bool:
-    row = rows[index]
-    values = [row[column] for column in numeric if row[column].lower() not in MISSING]
-    if values:
-        return sum(map(is_number, values)) >= len(values) / 2
-    if numeric or any(cell in ids for cell in row[:2]):
-        return True
-    if not ids:
+def set_header(table: Table, row: int | None, start: int = 0) -> None:
+    if not 0 <= (row or 0) <= len(table.cells):
+        raise InputError(f"it has no row {row} to be its header.")
+    rows = table.cells[row or start :]
+    header = table.cells[row - 1].tolist() if row else [""] * rows.shape[1]
+    if row and len(rows) and header[0] and not header[-1] and (rows[:, -1] != "").all():
+        # One name short: it lacks the last column's or, as in R, the first's.
+        numbered = rows[:, 0].tolist() == [str(n + 1) for n in range(max(len(rows), 4))]
+        if named_ends(header) and numbered:
+            raise InputError("its header has one name fewer than its rows have cells.")
+        if not (named_ends(header) or plain(header[0]) in IDS | NAMES):
+            header = ["", *header[:-1]] if len(set(rows[:, 0])) == len(rows) else header
+    if row and not all(map(is_number, header[:3])):  # pasting two exports repeats the header
+        rows = rows[(rows[:, :3] != header[:3]).any(axis=1)]
+    names = pd.Series([name or f"column {index + 1}" for index, name in enumerate(header)])
+    names += names.groupby(names).cumcount().map(lambda turn: f" {turn + 1}" if turn else "")
+    used = np.flatnonzero((rows != "").any(axis=0) | (len(rows) == 0))
+    table.header, table.names, table.rows = row, names[used].tolist(), rows[:, used]
+
+
+def take_first_row(table: Table) -> None:
+    set_header(table, len(table.cells) - len(table.rows) + 1)
+
+
+def counts_columns(table: Table) -> bool:
+    """Whether its first row is in doubt, and is how pandas heads columns that have no names."""
+    counted = [str(number) for number in range(len(table.names))]
+    return table.header is None and table.rows[0].tolist() == counted
+
+
+def take_if_named(table: Table, names: Sequence[str | None]) -> None:
+    """Whoever names a cell of the first row as a column has said that this is the header."""
+    words = {plain(name) for name in names if name and not name.isdigit()}
+    if table.header is None and words.intersection(map(plain, table.rows[0])):
+        take_first_row(table)
+
+
+def header_question(table: Table) -> InputError:
+    row, number = ", ".join(table.rows[0, :4])[:60], len(table.cells) - len(table.rows) + 1
+    return InputError(
+        f"its row {row!r} may be a header, or data. Set header to {table.name}={number}, or =0."
+    )
+
+
+def drop_totals(table: Table, notes: list[str]) -> None:
+    """A spreadsheet's last row, which has a gap where the others have an id or a word."""
+    if len(table.rows) > 1 and plain(table.rows[-1, 0]) in _TOTALS and "" in table.rows[-1]:
+        notes.append(f"Left out the row {table.rows[-1, 0]!r} at the end of {table.name}.")
+        table.rows = table.rows[:-1]
+
+
+def as_ids(cells: Array) -> Array:
+    """As typed; but a column that was saved as floats throughout has 1.0 for 1."""
+    as_float = re.compile(r"-?\d+\.(0|00|0{4,})|\d\.\d+e\+\d\d|")
+    if not (len(cells) and as_float.fullmatch(cells[0])):
+        return cells
+    codes, values = pd.factorize(cells)
+    if not all(as_float.fullmatch(text) and float(text or 0).is_integer() for text in values):
+        return cells
+    return np.array([text and str(int(float(text))) for text in values], dtype=object)[codes]
+
+
+def _is_named(rows: Array, index: int) -> bool:
+    if index == len(rows):
         return False
-    # An id that the other file lacks: data if it shares a value, such as its class, with another.
-    return _recurs(rows, index, columns=None if of_nodes else 2)
+    words = {*map(plain, rows[index])}
+    is_usual = named_ends(rows[index]) or words & (IDS | NAMES | CLASSES - {"y"})
+    return {"source", "target"} <= words or bool(is_usual and not _recurs(rows, index))
 
 
-def _recurs(rows: Array, index: int, columns: int | None = 2) -> bool:
-    """Whether one of the row's first cells is in another, different row, as a word."""
-    row, filled = rows[index, :columns], (rows != "").sum(axis=1)
-    others = rows[(filled > 1) | (filled == filled[index]), :columns]
-    words = {cell for cell in row if cell and not is_number(cell)}
-    return not words.isdisjoint(others[(others != row).any(axis=1)].ravel())
+def _recurs(rows: Array, index: int) -> bool:
+    """Whether a word in the row is also in a later, different one, as no column's name would be."""
+    row, later = rows[index, :50], rows[index + 1 :, :50]
+    later = later[(later != row).any(axis=1)]
+    words = np.array([bool(cell) and not is_number(cell) for cell in row])
+    across = (
+        len(row) <= 3 and row[0] and not set(row[:2][words[:2]]).isdisjoint(later[:, :2].ravel())
+    )
+    return bool(across or (later == row)[:, words].any())

@@ -1,107 +1,115 @@
-"""Numbers as people type them."""
+"""Numbers, and lists of them, as people type them."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.graph import Array
+from gnnlab.graphs.graph import Array, Matrix
+from gnnlab.graphs.readers.source import MAX_CELLS, check_limit
 
-MISSING = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "#n/a",
-        "nan",
-        "null",
-        "none",
-        "?",
-        "-",
-        "–",
-        "—",
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#num!",
-        "#name?",
-    }
+DECIMALS = {"point": ".", "comma": ","}
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "?", "-", "–", "—"}).union(
+    ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
 )
-_TRUTH = {"true": 1.0, "false": 0.0}
-_NUMBER = re.compile(r"[-+]?(?:(?:\d+|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
-_DECORATION = str.maketrans({"−": "-", "．": "."} | dict.fromkeys(" \u00a0\u202f'’$€£%", ""))
+TRUTH = {"true": 1.0, "false": 0.0}
+MOST_INDEX = 1_000_000
+_WHOLE = r"(?:\d+|\d{1,3}([., ])\d{3}(?:\1\d{3})*)"
+_NUMBER = re.compile(rf"[-+]?(?:{_WHOLE}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|[-+]?inf")
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be a decimal or a thousands one
+_ITEM = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan"
+_LIST = re.compile(rf"(?:tensor|array)?[\[({{]*+\s*+(?:(?:{_ITEM})(?![-+.\d])[\s,;|]*+)*+[\])}}]*+")
+_DECORATION = str.maketrans("−．\u00a0\u202f'’", "-.    ", "$€£%")
 
 
+@lru_cache(maxsize=4096)
 def is_number(text: str) -> bool:
-    return _NUMBER.fullmatch(text.lower().translate(_DECORATION)) is not None
+    return _NUMBER.fullmatch(_bare(text)) is not None
 
 
 def is_value(text: str) -> bool:
     """Whether a cell can stand in a column of numbers."""
-    return is_number(text) or text.lower() in MISSING or text.lower() in _TRUTH
+    return is_number(text) or text.lower() in MISSING or text.lower() in TRUTH
 
 
-def without_thousands_points(columns: pd.DataFrame) -> pd.DataFrame:
-    """Where some column has decimal commas, 1.200 in another is twelve hundred."""
-    sample = pd.unique(columns.iloc[:200].to_numpy().ravel())
-    if not any(
-        "," in text and is_number(text) and not _groups_thousands(text, ",") for text in sample
-    ):
-        return columns
-    return columns.apply(_ungrouped)
+def is_fraction(text: str) -> bool:
+    """A measurement, and so neither a name nor a class."""
+    return is_number(text) and not _number(text, ".", "").is_integer()
 
 
-def _ungrouped(column: pd.Series) -> pd.Series:
-    pointed = [text for text in column.unique() if "." in text]
-    if pointed and all(_groups_thousands(text, ".") for text in pointed):
-        return column.map(lambda text: text.replace(".", "")).astype(object)
-    return column
+def is_list(text: str) -> bool:
+    return _LIST.fullmatch(text) is not None
 
 
-def to_numbers(cells: Array, decimal_comma: bool | None, where: str) -> Array:
+def decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
+    """The one that some cells leave no doubt about; else the usual one beside that separator."""
+    marked = [text for text in map(_bare, cells) if is_number(text) and {*text} & {*".,"}]
+    sure = {max(".,", key=t.rfind) for t in marked if not _EITHER.fullmatch(t) and _decimal_in(t)}
+    if sure:
+        return sure.pop() if len(sure) == 1 else None
+    if any("," in text for text in marked):
+        return {"semicolon": ",", "comma": "."}.get(str(separator))
+    return None if marked and separator == "semicolon" else "."
+
+
+def to_numbers(cells: Array, decimal: str | None, where: str) -> Array:
     """Text cells as floats of the same shape, with NaN for missing ones."""
     codes, distinct = pd.factorize(cells.ravel())
-    try:
-        values = np.asarray(distinct).astype(np.float64)
-    except ValueError:
-        values = _spelled_otherwise([str(text) for text in distinct], decimal_comma, where)
-    return values[codes].reshape(cells.shape)
-
-
-def _spelled_otherwise(texts: list[str], decimal_comma: bool | None, where: str) -> Array:
-    plain = [text.lower().translate(_DECORATION) for text in texts]
-    comma_is_decimal = _comma_is_decimal([t for t in plain if "," in t], decimal_comma, where)
-    marks = str.maketrans({".": "", ",": "."} if comma_is_decimal else {",": ""})
-    values = np.empty(len(texts))
-    for index, (typed, text) in enumerate(zip(texts, plain, strict=True)):
-        # Beside decimal commas, a point that cannot be grouping thousands is a decimal point.
-        stray_point = comma_is_decimal and "," not in text and not _groups_thousands(text, ".")
-        try:
-            if typed.lower() in MISSING or text in _TRUTH:
-                values[index] = _TRUTH.get(text, np.nan)
-            else:
-                values[index] = float(text if stray_point else text.translate(marks))
-        except ValueError:
-            raise InputError(f"{where} holds {typed[:40]!r}, which is not a number.") from None
-    return values
-
-
-def _groups_thousands(text: str, mark: str) -> bool:
-    other = "," if mark == "." else "."
-    return (
-        re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{other}]\d*)?", text) is not None
+    with suppress(ValueError):
+        if decimal == ".":
+            return distinct.astype(np.float64)[codes].reshape(cells.shape)
+    return np.array([_number(text, decimal, where) for text in distinct])[codes].reshape(
+        cells.shape
     )
 
 
-def _comma_is_decimal(with_comma: list[str], by_separator: bool | None, where: str) -> bool:
-    if not all(_groups_thousands(text, ",") for text in with_comma):
-        return True
-    if not with_comma or any("." in text or text.count(",") > 1 for text in with_comma):
-        return False
-    if by_separator is None:
-        raise InputError(
-            f"{where} holds {with_comma[0]!r}, where the comma may mark decimals or thousands. "
-            "Save the numbers with a decimal point and no thousands mark."
+def to_vectors(cells: Array, where: str, may_be_indices: bool) -> Matrix:
+    """Lists of one length are vectors. Of several lengths, they name the features that are 1."""
+    check_limit(sum(map(len, cells)) // 2, MAX_CELLS, "values")
+    rows = [re.findall(_ITEM, text) if text.lower() not in MISSING else [] for text in cells]
+    values, lengths = np.array([v for row in rows for v in row], float), np.array([*map(len, rows)])
+    widths, top = set(lengths) - {0}, values.max(initial=0)
+    are_indices = bool(((values >= 0) & (values % 1 == 0)).all()) and 1 < top < MOST_INDEX
+    without_repeats = may_be_indices and all(len(set(row)) == len(row) for row in rows)
+    if are_indices and (len(widths) > 1 or (without_repeats and len(set(values)) > top / 2)):
+        ones = sp.csr_array(
+            (np.ones(len(values)), values.astype(int), np.append(0, lengths.cumsum()))
         )
-    return by_separator
+        ones.sum_duplicates()
+        return ones.minimum(1)
+    if len(widths) > 1:
+        raise InputError(
+            f"the vectors in {where} differ in length: {min(widths)} and {max(widths)}."
+        )
+    vectors = np.full((len(rows), max(widths, default=0)), np.nan)
+    vectors[lengths > 0] = values.reshape((lengths > 0).sum(), vectors.shape[1])
+    return vectors
+
+
+def _number(typed: str, decimal: str | None, where: str) -> float:
+    text = _bare(typed)
+    if typed.lower() in MISSING or text in TRUTH:
+        return TRUTH.get(text, np.nan)
+    if not is_number(typed):
+        raise InputError(f"{where} holds {typed[:40]!r}, which is not a number.")
+    if (either := _EITHER.fullmatch(text)) and decimal is None:
+        raise InputError(
+            f"{where} holds {typed!r}, where the mark may stand for decimals or thousands. Set "
+            "decimal to point or comma."
+        )
+    mark = decimal if either else _decimal_in(text)
+    return float("".join("." if c == mark else "" if c in "., " else c for c in text))
+
+
+def _decimal_in(text: str) -> str | None:
+    last = max(".,", key=text.rfind)
+    return last if text.count(last) == 1 else None
+
+
+def _bare(text: str) -> str:
+    return text.lower().translate(_DECORATION).strip()

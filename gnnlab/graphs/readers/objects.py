@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Matrix, Split, numbered
-from gnnlab.graphs.readers.headers import plain
-from gnnlab.graphs.readers.parsed import Parsed, class_column, linked
+from gnnlab.graphs.readers.headers import WEIGHTS
+from gnnlab.graphs.readers.parsed import Parsed, class_column, from_adjacency, linked
 from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, check_limit, check_size
+from gnnlab.graphs.readers.tables import as_typed
 
-_VECTORS = ("x", "features", "feature", "feat", "embedding")
 _SPLIT_NAMES = ("{}_mask", "{}_masks", "{}_idx", "{}_index", "idx_{}")
-_WEIGHTS = {"weight", "value"}
 
 
 def from_networkx(graph: Any) -> Parsed:
@@ -24,40 +22,29 @@ def from_networkx(graph: Any) -> Parsed:
     return from_records(
         [str(node) for node in graph],
         [{**defaults, **attributes} for attributes in graph.nodes.values()],
-        np.array([(str(u), str(v)) for u, v, _ in edges], dtype=object),
-        [attributes for *_, attributes in edges],
+        [(str(u), str(v)) for u, v, _ in edges],
+        any(WEIGHTS & attributes.keys() for *_, attributes in edges),
     )
 
 
 def from_records(
-    ids: Sequence[str],
-    nodes: Sequence[Mapping[Any, Any]],
-    ends: Array,
-    edges: Sequence[Mapping[Any, Any]],
+    ids: Sequence[str], nodes: Sequence[Mapping[Any, Any]], ends: Any, weighted: bool
 ) -> Parsed:
-    """Plain attributes become columns, and a vector under a usual name becomes the features."""
-    parsed = linked(np.array(ids, dtype=object), ends)
+    """Plain attributes become columns of text, and arrays blocks of features."""
+    parsed = linked(np.array(ids, dtype=object), np.array(ends, dtype=object))
     names = list(dict.fromkeys(name for node in nodes for name in node))
     check_limit(len(names), MAX_COLUMNS, "node attributes")
     check_limit(len(names) * len(nodes), MAX_CELLS, "values")
-    columns = {}
     for name in names:
         values = [node.get(name) for node in nodes]
-        present = [value for value in values if value is not None]
-        if all(
-            isinstance(v, str | int | float | np.generic) or getattr(v, "ndim", 1) == 0
-            for v in present
-        ):
-            columns[str(name)] = [
-                "" if v is None else str(v.item() if hasattr(v, "item") else v).strip()
-                for v in values
-            ]
-        elif plain(str(name)) in _VECTORS:
-            check_limit(len(present[0]) * len(nodes), MAX_CELLS, "values")
-            gap = [np.nan] * len(present[0])
-            parsed.features = np.array([gap if v is None else v for v in values], dtype=np.float64)
-    parsed.columns = pd.DataFrame(columns, dtype=object)
-    parsed.weighted = any(_WEIGHTS.intersection(attributes) for attributes in edges)
+        sizes = {len(one) if getattr(one, "ndim", 0) else 0 for one in values if one is not None}
+        if len(sizes) == 1 and (width := sizes.pop()):
+            check_limit(width * len(nodes), MAX_CELLS, "values")
+            rows = [np.full(width, np.nan) if one is None else _array(one) for one in values]
+            parsed.blocks[str(name)] = np.array(rows, dtype=np.float64).reshape(len(rows), -1)
+        else:
+            parsed.columns[str(name)] = np.array(list(map(as_typed, values)), dtype=object)
+    parsed.weighted = weighted
     return parsed
 
 
@@ -99,9 +86,9 @@ def from_pyg(data: Any) -> Parsed:
     # PyG stores an undirected edge in both directions, which repeats nothing.
     if np.array_equal(np.sort(pairs @ [size, 1]), np.sort(pairs @ [1, size])):
         pairs = pairs[pairs[:, 0] <= pairs[:, 1]]
-    parsed = Parsed(numbered(size), pairs, features=x, weighted=weighted)
+    parsed = Parsed(numbered(size), pairs, blocks={} if x is None else {"x": x}, weighted=weighted)
     if "y" in given and len(y := np.atleast_1d(_array(given["y"]))) == size:
-        parsed.columns, parsed.label_column = class_column(y, "y"), "y"
+        parsed.columns, parsed.label = {"y": class_column(y)}, "y"
     parsed.splits = splits_in(given, size)
     return parsed
 
@@ -134,8 +121,8 @@ def _pairs(given: Mapping[str, Any]) -> tuple[Array, bool]:
         return (index.T if len(index) == 2 else index).reshape(-1, 2), "edge_weight" in given
     if "adj_t" not in given:
         raise InputError("it has no edge_index.")
-    matrix = sp.coo_array(_matrix(given["adj_t"]))
-    return np.column_stack([matrix.col, matrix.row]), bool((matrix.data != 1).any())
+    found = from_adjacency(_matrix(given["adj_t"]))
+    return found.pairs, found.weighted
 
 
 def _matrix(value: Any) -> Matrix:

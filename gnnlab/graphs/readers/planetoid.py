@@ -72,19 +72,14 @@ def read_planetoid(sources: list[Source]) -> Parsed:
     check_limit(size * ally.shape[1], MAX_CELLS, "values")
     order = np.concatenate([np.arange(allx.shape[0]), test])
     place = sp.csr_array((np.ones(len(order)), (order, np.arange(len(order)))), (size, len(order)))
+    val = np.arange(len(y), min(len(y) + NUM_VAL, allx.shape[0]))
     return Parsed(
         ids=numbered(size),
         pairs=np.array([(u, v) for u, others in neighbours.items() for v in others]),
-        columns=class_column(place @ np.concatenate([ally, ty])),
-        features=place @ sp.vstack([allx, tx], format="csr"),
-        label_column="class",
-        splits=[
-            Split(
-                np.arange(len(y)),
-                np.arange(len(y), min(len(y) + NUM_VAL, allx.shape[0])),
-                np.sort(test),
-            )
-        ],
+        columns={"class": class_column(place @ np.concatenate([ally, ty]))},
+        blocks={"x": place @ sp.vstack([allx, tx], format="csr")},
+        label="class",
+        splits=[Split(np.arange(len(y)), val, np.sort(test))],
     )
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import chardet
+
 from gnnlab.errors import InputError
 from gnnlab.settings import MAX_NODES
 
@@ -35,14 +37,19 @@ class Source:
         return Path(self.name).suffix.lower()
 
     @cached_property
-    def text(self) -> str:
-        """The text, whether saved as UTF-8, UTF-16 or Latin-1, with \\n line endings."""
-        from bs4.dammit import UnicodeDammit
+    def encoding(self) -> str | None:
+        return chardet.detect(
+            self.data, max_bytes=len(self.data) + 1,
+            encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True,
+        )["encoding"]  # fmt: skip
 
-        text = UnicodeDammit(
-            self.data, user_encodings=["utf-8", "cp1252", "latin-1"]
-        ).unicode_markup
-        return (text or "").replace("\r\n", "\n").replace("\r", "\n")
+    @property
+    def text(self) -> str:
+        """With \\n line endings."""
+        if self.encoding is None:
+            raise InputError("it is not a text table, nor another format that gnnlab reads.")
+        text = self.data.decode(self.encoding).removeprefix("\ufeff")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class FileError(InputError):
@@ -56,13 +63,12 @@ def blame(name: str) -> Iterator[None]:
         yield
     except FileError:
         raise
+    except InputError as error:
+        raise FileError(f"{name}: {error}") from error
     except Exception as error:  # library parsers raise every kind of error on malformed input
-        cause = " ".join(str(getattr(error, "strerror", None) or error).split())[:300]
-        if isinstance(error, KeyError):
-            cause = f"{cause} is missing"
-        if not isinstance(error, InputError):
-            cause = f"it cannot be read ({cause or type(error).__name__})."
-        raise FileError(f"{name}: {cause}") from error
+        line = f", near line {error.lineno}" if hasattr(error, "lineno") else ""
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short{line}"
+        raise FileError(f"{name} cannot be read: {cause}.") from error
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

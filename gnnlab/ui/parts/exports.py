@@ -4,8 +4,6 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import streamlit as st
-
 from gnnlab.errors import InputError
 from gnnlab.experiments.run_jobs import Training
 from gnnlab.figures.run_panel import Shown
@@ -15,7 +13,8 @@ from gnnlab.training.naming import file_stem, full_name
 from gnnlab.training.record import python_snippet, record, shell_command
 from gnnlab.ui.server.engine import scheduler
 from gnnlab.ui.widgets.live import explained, need
-from gnnlab.ui.widgets.text import download, verbatim
+from gnnlab.ui.widgets.safe import markdown, st
+from gnnlab.ui.widgets.text import download
 
 
 def show_exports(runs: Sequence[Shown]) -> None:
@@ -35,7 +34,7 @@ def _exports(index: int, run: Training) -> None:
         "Embeddings": (f"{stem}-embeddings.csv", lambda: _embeddings(run)),
         "Run record": (f"{stem}.json", lambda: json.dumps(stored, indent=2)),
     }
-    st.markdown(f"**{verbatim(full_name(run.plan))}**")
+    st.markdown(markdown("**{}**", full_name(run.plan)))
     with st.container(horizontal=True):
         for label, (name, make) in files.items():
             download(label, make, name, key=f"{name}-{index}")

@@ -1,23 +1,21 @@
 """What a model is: its idea, its equation with today's numbers, and the code that runs."""
 
-import streamlit as st
-
 from gnnlab.figures.run_panel import Shown
 from gnnlab.models.listing import equation, source
 from gnnlab.ui.parts.runs import so_far
 from gnnlab.ui.parts.views import show
 from gnnlab.ui.widgets.live import want
-from gnnlab.ui.widgets.text import verbatim
+from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.views.link import Link
 
 
 def model_card(run: Shown, link: Link) -> None:
     model, count = run.plan.model, so_far(want(run.recording)).checkpoint.parameters
-    st.markdown(f"**{verbatim(run.title)}.** {verbatim(model.idea)}")
+    st.markdown(markdown("**{}.** {}", run.title, model.idea))
     if model.equation:
         st.latex(equation(model, run.plan.settings))
     facts = [f"{count:,} parameters" if count else "", model.paper, run.plan.recipe.note]
-    st.caption(verbatim(" · ".join(fact for fact in facts if fact)))
+    st.caption(" · ".join(fact for fact in facts if fact))
     if "beta" in model.uses:
         show("beta", link)
     with st.expander("The code that runs"):

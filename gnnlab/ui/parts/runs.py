@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from gnnlab.errors import InputError
 from gnnlab.experiments.diagnosis import diagnose
 from gnnlab.experiments.run_jobs import Recording
@@ -17,6 +15,7 @@ from gnnlab.ui.parts.views import inputs_of
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.chart import chart
 from gnnlab.ui.widgets.live import BRIEF_WAIT_SECONDS, explained, queue_note, redraw_soon, want
+from gnnlab.ui.widgets.safe import st
 from gnnlab.ui.widgets.text import class_legend, status_bar
 from gnnlab.views.link import Link
 from gnnlab.views.playback import Playhead, ask_for_preview, newest_preview

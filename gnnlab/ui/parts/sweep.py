@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import streamlit as st
-
 from gnnlab.errors import counted
 from gnnlab.experiments.precomputed import COMMAND
 from gnnlab.experiments.sweep import Point, seconds_left, so_far, table
@@ -14,7 +12,8 @@ from gnnlab.training.naming import in_words
 from gnnlab.ui.parts.views import inputs_of, view_chart
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.live import redraw_soon
-from gnnlab.ui.widgets.text import download, verbatim
+from gnnlab.ui.widgets.safe import Markdown, markdown, st
+from gnnlab.ui.widgets.text import download
 from gnnlab.views.link import Link
 from gnnlab.views.table import VIEWS
 
@@ -40,11 +39,13 @@ def show_sweep(link: Link) -> bool:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if ended:
-            graphs = ", ".join(sorted({verbatim(point.applied.graph) for point in points}))
+            graphs = ", ".join(sorted({str(point.applied.graph) for point in points}))
             seeds = counted(study.seeds, "seed")
             changed = link.given.only(study.controls()).given().items()
-            facts = [f"{seeds} on {graphs}", *(verbatim(in_words(*one)) for one in changed)]
-            st.caption(" · ".join([_origin(planned), *facts]), width="stretch")
+            facts = [f"{seeds} on {graphs}", *((in_words(*one)) for one in changed)]
+            st.caption(
+                markdown("{} · {}", Markdown(_origin(planned)), " · ".join(facts)), width="stretch"
+            )
         else:
             finished = sum(point.done for point in points)
             note = "cancelled" if cancelled else _time_left(snapshots)
@@ -60,7 +61,7 @@ def show_sweep(link: Link) -> bool:
         ended and not errors,
     )
     if errors:
-        st.warning(verbatim(f"{len(errors)} of {len(points)} runs have no result. {errors[0]}"))
+        st.warning(f"{len(errors)} of {len(points)} runs have no result. {errors[0]}")
     return ended
 
 

@@ -5,13 +5,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from gnnlab.figures.style import Figure
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.chart import chart
 from gnnlab.ui.widgets.live import explained, need
-from gnnlab.ui.widgets.text import verbatim
+from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.views.link import Link
 from gnnlab.views.table import VIEWS
 from gnnlab.views.view import View
@@ -37,20 +35,20 @@ def show_grid(names: Collection[str], link: Link, columns: int = 2) -> None:
     for name, place in zip(names, places, strict=False):
         with place:
             if isinstance(names, dict):
-                st.markdown(f"##### {names[name]}")
+                st.markdown(markdown("##### {}", names[name]))
             show(name, link)
 
 
 def _ask(question: str, measured: str) -> None:
     key = f"guess-{hash((question, measured))}"  # a new question starts without a guess
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**Predict.** {verbatim(question)}", width="content")
+        st.markdown(markdown("**Predict.** {}", question), width="content")
         guess = st.number_input(
             "Your guess", 0, 100_000, None, key=key, label_visibility="collapsed",
             placeholder="Your guess", width=150,
         )  # fmt: skip
         if guess is not None:
-            st.markdown(f"You said {guess}. **{verbatim(measured)}**", width="content")
+            st.markdown(markdown("You said {}. **{}**", guess, measured), width="content")
 
 
 def inputs_of(view: View, link: Link) -> tuple[Any, ...]:

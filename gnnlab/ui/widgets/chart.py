@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 
 import orjson
-import streamlit as st
 from cachetools import LRUCache, cached
 
 from gnnlab.figures.browser import as_json
 from gnnlab.figures.style import Figure
 from gnnlab.ui.server.scripts import component
+from gnnlab.ui.widgets.safe import st
 
 PACKED_BYTES = 40_000_000
 _HTML = '<div class="gnnlab-chart"></div>'

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from gnnlab.figures.fields import FIRST_HOP
 from gnnlab.figures.long_range import FIRST_STEP
 from gnnlab.graphs.catalogue import CATALOGUE, origin_of
@@ -14,6 +12,7 @@ from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Setting, in_group
 from gnnlab.training.plan import uses, values_for
 from gnnlab.training.recipes import recipe_for
 from gnnlab.ui.server import address
+from gnnlab.ui.widgets.safe import st
 from gnnlab.views.graph import chosen_node, nodes_by_role
 from gnnlab.views.link import NOTHING, PINNED, UPLOAD, Link
 from gnnlab.views.options import Options

@@ -7,14 +7,12 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-import streamlit as st
-
 from gnnlab.errors import InputError, NothingToShowError
 from gnnlab.jobs.job import Job, Priority, Result, Snapshot, jobs_in, with_results
 from gnnlab.ui.server.address import tab
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.server.scripts import component
-from gnnlab.ui.widgets.text import verbatim
+from gnnlab.ui.widgets.safe import st
 
 TICK_SECONDS = 0.25
 TICK_SECONDS_PER_VIEWER = 0.045  # a full room redraws less often, which leaves the cores to train
@@ -86,9 +84,9 @@ def explained() -> Iterator[None]:
     try:
         yield
     except NothingToShowError as reason:
-        st.caption(verbatim(reason))
+        st.caption(str(reason))
     except InputError as error:
-        st.error(verbatim(error))
+        st.error(str(error))
     except _NotYetError as waiting:
         message, height = waiting.args
         with st.container(height=height, border=False, vertical_alignment="center"):

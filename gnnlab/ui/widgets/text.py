@@ -1,22 +1,13 @@
-"""Small pieces of text and markup, in which users' words stay words."""
+"""Small pieces of text and markup."""
 
-import re
 from functools import partial
 from html import escape
 
-import streamlit as st
-
 from gnnlab.figures.nodes import class_key
 from gnnlab.graphs.graph import Graph
+from gnnlab.ui.widgets.safe import st
 
 download = partial(st.download_button, on_click="ignore", icon=":material/download:")
-
-
-def verbatim(text: object) -> str:
-    """Text for a Markdown element, with all punctuation escaped."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
-    # Streamlit turns addresses into links and :words: into emoji even when they are escaped.
-    return re.sub(r"(\\[:@](?=\w|\\[/+-])|www(?=\\\.))", "\\1\u2060", escaped)
 
 
 def class_legend(graph: Graph) -> None:
