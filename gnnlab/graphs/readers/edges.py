@@ -142,7 +142,9 @@ def _ends_by_evidence(table: Table, known: set[str]) -> tuple[int, int]:
         ):
             return i, j
     doubt = "which two columns hold an edge's ends?"
-    if not known and len(set(table.rows[:, 0])) == len(table.rows):
+    if abs(len(table.rows) - len(table.names)) <= 2 < len(table.names) - 2:
+        doubt = f"if it is an adjacency matrix, set ends to {MATRIX}. If not, {doubt}"
+    elif not known and len(set(table.rows[:, 0])) == len(table.rows):
         doubt = "it may be a node table, which needs an edge table beside it. If not, " + doubt
     raise InputError(f"{doubt} Set ends to two of: {', '.join(table.names[:MOST_COLUMNS])}.")
 
@@ -199,8 +201,7 @@ def _matrix(table: Table, asked: bool) -> Edges | None:
         return None
     matrix = np.nan_to_num(to_numbers(square, table.decimal, "the matrix"))
     is_plain = (matrix == matrix.T).all() and len(set(matrix.diagonal())) == 1
-    is_sparse = np.isin(matrix, (0, 1)).all() or (count > 3 and np.mean(matrix == 0) > 0.4)
-    if not (asked or is_labelled or (count > 2 and (is_plain or is_sparse))):
+    if not (asked or is_labelled or (count > 2 and (is_plain or np.isin(matrix, (0, 1)).all()))):
         return None
     found, table.header = from_adjacency(matrix), table.header or 0
     ids = np.array(beside or names, dtype=object) if table.header or beside else found.ids

@@ -149,7 +149,7 @@ def tidy(given: Any) -> Array:
     """Trim each cell, write each accent one way, and drop empty rows and columns."""
     cells = np.asarray(given, dtype=object)
     codes, values = pd.factorize(cells.ravel())
-    values = [unicodedata.normalize("NFC", value.strip()) for value in values]
+    values = [unicodedata.normalize("NFC", value.replace("\0", "").strip()) for value in values]
     cells = np.array([*values, ""], dtype=object)[codes].reshape(cells.shape)
     filled = np.array([*map(bool, values), False])[codes].reshape(cells.shape)
     if not filled.any():
