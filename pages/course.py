@@ -7,6 +7,7 @@ from gnnlab.course import clinic
 from gnnlab.course.lessons import lessons
 from gnnlab.errors import InputError
 from gnnlab.settings import SETTINGS
+from gnnlab.ui.parts.progress import progress
 from gnnlab.ui.parts.runs import show_runs
 from gnnlab.ui.parts.sweep import show_sweep
 from gnnlab.ui.parts.views import show
@@ -22,14 +23,14 @@ AS_IT_GOES: dict[str, Callable[[Link], object]] = {
     "sweep": show_sweep,
 }
 
-place, seed = address.link().options, address.link().settings.seed
-course = [clinic.for_student(lesson, seed) for lesson in lessons()]
-order = [(n, s) for n, lesson in enumerate(course, 1) for s in range(1, len(lesson.steps) + 1)]
-here = place.lesson, place.step
+place, seed, student = address.link().options, address.link().settings.seed, progress()
+course = dict(enumerate((clinic.for_student(lesson, seed) for lesson in lessons()), 1))
+steps = {(n, s): step for n, one in course.items() for s, step in enumerate(one.steps, 1)}
+order, here = list(steps), (place.lesson, place.step)
 
 
 def go(lesson: int, step: int = 1) -> None:
-    kept = address.link().only(["present", "seed"] if course[lesson - 1].is_clinic else ["present"])
+    kept = address.link().only(["present", "seed"] if course[lesson].is_clinic else ["present"])
     address.go(kept.but(lesson=lesson, step=None if step == 1 else step))
 
 
@@ -37,105 +38,95 @@ def draw_patients(seed: int) -> None:
     address.go(address.link().only(["present", "lesson"]).but(seed=seed))
 
 
-def treat(link: Link) -> None:
+def say_if_cured(link: Link) -> None:
     with explained():
         cured, why = clinic.progress(*need(clinic.check_up(link), "Training your cure…", 56))
-        (st.success if cured else st.info)(
-            markdown("**{}.** {}", "Cured" if cured else "Now cure it", why)
-        )
-    show_runs(link, height=340)
+        (st.success if cured else st.info)(markdown("**{}.** {}", clinic.VERDICTS[cured], why))
 
 
-titles = {n: f"{n}. {lesson.title}" for n, lesson in enumerate(course, 1)}
-with st.sidebar:
+def title_of(number: int) -> str:
+    answers = [step.answer_in(student.answers) for step in course[number].steps]
+    return f"{number}. {course[number].title}{' ✓' if answers and all(answers) else ''}"
+
+
+bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
+with bar:
+    picked = bound("lesson", min(place.lesson, len(course)), go, among=course)
     st.selectbox(
-        "Lesson",
-        titles,
-        format_func=titles.__getitem__,
-        **bound("lesson", min(place.lesson, len(course)), go, among=titles),
+        "Lesson", course, format_func=title_of, label_visibility="collapsed", width=290, **picked
     )
-if here not in order:
+if place.lesson in course and course[place.lesson].error:
+    raise InputError(course[place.lesson].error)
+if here not in steps:
     raise InputError(
         f"The course has {len(course)} lessons, and no step {place.step} of a lesson "
         f"{place.lesson}."
     )
-lesson = course[place.lesson - 1]
-step = lesson.steps[place.step - 1]
-guesses: dict[object, int] = st.session_state.setdefault("guesses", {})
-asked = (*here, seed) if lesson.is_clinic else here
-if lesson.is_clinic:
-    most = int(SETTINGS["seed"].high or 0)
-    with st.sidebar:
-        st.number_input("Your seed", 0, most, **bound("seed", seed, draw_patients))
+lesson, step = course[place.lesson], steps[here]
+guess = step.answer_in(student.answers)
+last = next((at for at in order if steps[at].name == student.stored.get("last")), here)
+if is_chosen := "lesson" in place.given():
+    student.last = step.name
+student.keep(".st-key-lesson-feedback" if guess else ".st-key-lesson-question")
 
-with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    st.subheader(
-        Markdown(f"{place.lesson}.{place.step} {step.title}"), anchor=False, width="stretch"
-    )
+with bar:
+    title = Markdown(f"{place.lesson}.{place.step} {step.title}")
+    st.subheader(title, anchor=False, width="stretch")
+    if not is_chosen and last != here:
+        st.button(
+            "Continue at {}.{}".format(*last), type="primary", on_click=go, args=last, size="small"
+        )
     for label, index in (("Back", order.index(here) - 1), ("Next", order.index(here) + 1)):
-        exists, ahead = 0 <= index < len(order), label == "Next" and asked in guesses
         st.button(
             label,
-            type="primary" if ahead else "secondary",
-            disabled=not exists,
+            type="primary" if label == "Next" and guess else "secondary",
+            disabled=not 0 <= index < len(order),
             on_click=go,
             args=order[index % len(order)],
             size="small",
+            key=f"go-{label}",
         )
 
-if asked not in guesses:
+if guess is None:
+    asking, chart = st.columns([2, 3] if lesson.is_clinic else [3, 1], gap="medium")
+    with asking, st.container(key="lesson-question"):
+        st.markdown(Markdown(f"{step.prose}\n\n**{step.question}**"))
+        for answer in step.answers:
+            label = Markdown(answer.text)
+            st.button(label, width="stretch", on_click=student.answer, args=(step, answer))
+        control("present", address.link())
     if lesson.is_clinic:
-        asking, chart = st.columns([2, 3], gap="medium")
         with chart:
             live("patient", partial(show, step.figure, step.link.but(verdict=False)))
-    else:
-        asking = st.container(width=820)
-    with asking, st.container(key="lesson-question"):
-        st.markdown(Markdown(step.prose))
-        st.markdown(Markdown(f"**{step.question}**"))
-        for index, answer in enumerate(step.answers):
-            st.button(
-                Markdown(answer.text),
-                width="stretch",
-                on_click=guesses.__setitem__,
-                args=(asked, index),
-            )
+            most = int(SETTINGS["seed"].high or 0)
+            st.number_input("Your seed", 0, most, width=180, **bound("seed", seed, draw_patients))
     st.stop()
 
-guess = step.answers[min(guesses[asked], len(step.answers) - 1)]
-if guess.right:
-    st.success(Markdown(f"**Right: {guess.text}** {guess.why}"))
-else:
-    right = next(answer for answer in step.answers if answer.right)
-    st.warning(Markdown(f"You said: *{guess.text}* {guess.why} **The answer: {right.text}**"))
+with st.container(key="lesson-feedback"):
+    (st.success if guess.right else st.warning)(Markdown(step.feedback(guess)))
 
-draw: Callable[[Link], object]
-if lesson.is_clinic:
-    link, draw = clinic.treatment(step, address.link()), treat
-else:
-    link = step.link_at(address.link())
-    draw = AS_IT_GOES.get(step.figure, partial(show, step.figure))
-with st.sidebar:
+link = clinic.treatment(step, address.link()) if lesson.is_clinic else step.link_at(address.link())
+shown = "lab" if lesson.is_clinic else step.figure
+beside, figure = st.columns([1, 2.6], gap="medium")
+with beside, st.container(key="lesson-controls"):
+    with st.container(key="lesson-instruction"):
+        st.markdown(Markdown(step.lesson_learned))
+    if lesson.is_clinic:
+        live("cure", partial(say_if_cured, link))
     for name in step.controls:
         control(name, link, link.models() if link.page == "lab" else ())
     st.button("Open in the full page", on_click=address.go, args=(link,), width="stretch")
-live("lesson", partial(draw, link))
+    control("present", link)
+with figure, st.container(key="lesson-figure"):
+    live("lesson", partial(AS_IT_GOES.get(shown, partial(show, shown)), link))
 
 with st.container(width=820):
-    st.markdown(Markdown(step.lesson_learned))
     if here == order[-1]:
-        st.markdown(
-            Markdown("**That is the end of the course.** The other pages are yours to explore.")
-        )
+        st.markdown(Markdown("**That is the end of the course.** The other pages are yours."))
     if lesson.deeper:
         with st.expander("Go deeper"):
             st.markdown(Markdown(lesson.deeper))
     with st.expander("The question, and every answer explained"):
         st.markdown(Markdown(f"{step.prose}\n\n**{step.question}**"))
-        for answer in step.answers:
-            st.markdown(
-                Markdown(
-                    f"- {'Right' if answer.right else 'Wrong'}: **{answer.text}** {answer.why}"
-                )
-            )
-        st.button("Ask it again", on_click=guesses.__delitem__, args=(asked,))
+        st.markdown(Markdown(step.explained))
+        st.button("Ask it again", on_click=student.answer, args=(step, None))

@@ -5,8 +5,9 @@ from gnnlab.ui.parts.views import show, show_grid
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import live
-from gnnlab.ui.widgets.safe import Markdown, st
-from gnnlab.views.spectrum import with_signal
+from gnnlab.ui.widgets.safe import markdown, st
+from gnnlab.views.spectrum import CONSEQUENCES, with_signal
+from gnnlab.views.table import VIEWS
 
 link = with_signal(address.link())
 
@@ -21,7 +22,7 @@ st.subheader("Each step multiplies a pattern by its eigenvalue", anchor=False)
 
 
 def filters() -> None:
-    st.markdown(Markdown("##### What each model lets through"))
+    st.markdown(markdown("##### {}", VIEWS["filters"].title))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         for name in ("depth", "alpha", "learned"):
             control(name, link)
@@ -34,11 +35,5 @@ if link.graph().num_nodes <= MOST_NODES:
     live("passing", lambda: show("passing", link))
 live("blending", lambda: show("blending", link, ask=True))
 live("filters", filters, slowdown=2)
-consequences = {
-    "decay": "The decay, predicted and measured",
-    "limit": "The true limit",
-    "by-degree": "Convergence by degree",
-    "probe": "How much of the class survives",
-    "matrix": "The matrix Âᵏ",
-}
+consequences = {name: VIEWS[name].title for name in CONSEQUENCES}
 live("consequences", lambda: show_grid(consequences, link), slowdown=3)

@@ -24,12 +24,7 @@ if view == "published":
         Markdown(f"Precomputed by `{COMMAND}`, with each paper's recipe · 3 seeds on cora-public")
     )
     show("published", link)
-    st.caption(
-        "Published: Chen et al. 2020, table 3. Its GCN and JKNet rows come from Rong et al. 2020, "
-        "who tuned each depth at width 128. Ours keep one recipe throughout: GCN's has width 16, "
-        "and its stopping rule ends most deep runs within 70 epochs. The rescued GCN has the "
-        "classroom's width 32 and 100 epochs, the identity as its start, lr 0.003 and no dropout."
-    )
+    st.caption(chosen_study(link).note)
     st.table(reproduction_table(), hide_index=True)
     st.stop()
 

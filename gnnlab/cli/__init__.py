@@ -9,13 +9,14 @@ from gnnlab.cli.app import app
 from gnnlab.cli.course import homework, warm
 from gnnlab.cli.diagnose import diagnose
 from gnnlab.cli.inspect import inspect
+from gnnlab.cli.publish import publish
 from gnnlab.cli.sweep import sweep
 from gnnlab.cli.train import train
 from gnnlab.errors import one_line
 
 
 @click.group(
-    commands=[app, train, diagnose, sweep, inspect, warm, homework],
+    commands=[app, train, diagnose, sweep, inspect, warm, publish, homework],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

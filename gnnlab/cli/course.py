@@ -15,13 +15,16 @@ from gnnlab.settings import Settings
 @scheduler_flag
 def warm(workers: int | None, scheduler: str | None) -> None:
     """Compute the course's runs before class, so that every lesson opens at once."""
-    from gnnlab.course.lessons import course_jobs
+    from gnnlab.course.lessons import course_jobs, lessons
     from gnnlab.jobs.scheduler import Scheduler
 
     with Scheduler.start(workers, scheduler) as running, progress_bar("Results") as report:
         jobs = course_jobs()
         for snapshots in running.follow(jobs):
             report(sum(snapshot.done for snapshot in snapshots), len(jobs))
+    for lesson in lessons():
+        if lesson.error:
+            raise InputError(lesson.error)
     if failed := next((snapshot for snapshot in snapshots if snapshot.error), None):
         raise InputError(str(failed.error))
     if any(running.cache.get(job.key) is None for job in jobs):

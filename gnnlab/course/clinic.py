@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from gnnlab.analysis.diagnosis import Controls
-from gnnlab.course.lessons import Lesson, LessonStep
+from gnnlab.course.lesson_files import Lesson, LessonStep
 from gnnlab.experiments.controls import controls_job
 from gnnlab.experiments.run_jobs import Recording
 from gnnlab.jobs.job import Job
@@ -13,6 +13,7 @@ from gnnlab.views.lab import shown_runs
 from gnnlab.views.link import PINNED, Link, as_query
 
 PATIENTS = 4
+VERDICTS = {True: "Cured", False: "Now cure it"}
 CURED = 0.75  # of the points by which a patient trails the best probe
 
 

@@ -33,6 +33,13 @@ class Outcome:
     diverged_at: int | None
     frame: Frame
 
+    @property
+    def summary(self) -> str:
+        diverged = (
+            "" if self.diverged_at is None else f"Diverged (NaN) at epoch {self.diverged_at} · "
+        )
+        return f"{diverged}Test accuracy {self.test_accuracy:.1%} at epoch {self.best_epoch}"
+
 
 @dataclass
 class Checkpoint:

@@ -11,14 +11,14 @@ from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import explained
 from gnnlab.ui.widgets.safe import st
-from gnnlab.views.link import Link
+from gnnlab.views.link import HOME, Link
 
 _HERE = Path(__file__).parent
 
 
 def run_page(pages: Mapping[str, Any]) -> None:
     page = st.navigation(list(pages.values()), position="top")
-    name = page.url_path or address.HOME
+    name = page.url_path or HOME
     st.set_page_config(
         f"{page.title} · gnnlab", str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=270
     )
@@ -33,12 +33,12 @@ def run_page(pages: Mapping[str, Any]) -> None:
         st.error(str(error), title="This link cannot be opened")
         st.button("Start from the defaults", on_click=address.go, args=(Link(name),))
         return
-    with st.sidebar.container(key="sidebar-footer"):
-        control("present", link)
     if link.options.present:
         st.html("<style>html { font-size: 19px; }</style>")
     with explained():
-        if name != "course":
+        if name != "course":  # it has no sidebar, which a phone would hide
+            with st.sidebar.container(key="sidebar-footer"):
+                control("present", link)
             with st.sidebar:
                 control("graph", link)
             _download(str(link.settings.graph))

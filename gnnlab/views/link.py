@@ -15,7 +15,7 @@ from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings, unknown, with_re
 from gnnlab.training.plan import REMEDIES, Plan, refusal
 from gnnlab.views.options import Options
 
-LAB_DEPTH = 32
+HOME, LAB_DEPTH = "lab", 32
 UPLOAD = "upload"  # the graph of a link made with an upload, which only its own tab has
 NOTHING, PINNED = "none", "pinned"
 FAR_GRAPHS = {"reach": "chains", "squashing": "bottleneck", "trade": "bottleneck"}
@@ -48,6 +48,12 @@ class Link:
     @property
     def query(self) -> str:
         return as_query(self.values())
+
+    @property
+    def address(self) -> str:
+        """From the app's root."""
+        path = "" if self.page == HOME else self.page
+        return f"{path}?{self.query}" if self.query else path
 
     def values(self) -> dict[str, Any]:
         return self.given.given() | self.options.given()
@@ -116,7 +122,11 @@ class Link:
 
 
 def as_query(values: dict[str, Any]) -> str:
-    return urlencode({n: str(v).lower() if isinstance(v, bool) else v for n, v in values.items()})
+    return urlencode({name: as_text(value) for name, value in values.items()})
+
+
+def as_text(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def parse_link(query: str, page: str = "lab", upload: Graph | None = None) -> Link:

@@ -15,6 +15,7 @@ from gnnlab.jobs.scheduler import Scheduler, Viewer
 from gnnlab.training.frames import Frame
 
 PREVIEW_SECONDS = 1.5  # between t-SNEs of a run in training, which they slow down
+PREVIEW_EVERY = 4  # frames of a replay
 
 
 @dataclass
@@ -61,6 +62,17 @@ class Preview(Job[Array]):
         self.key = digest_of("preview", training.key, frame.epoch)
 
 
+class Previews(Job[list[Array]]):
+    """The t-SNEs of a few of a finished run's frames, each continued from the one before."""
+
+    def __init__(self, training: Training, frames: Sequence[Frame]) -> None:
+        chosen = frames[:-1:PREVIEW_EVERY] or frames
+        super().__init__(_previews, training.graph, priority=Priority.USUAL)
+        self.arguments = ([frame.embeddings for frame in chosen],)
+        self.epochs = [frame.epoch for frame in chosen]
+        self.key = digest_of(self.key, training.key, self.epochs)
+
+
 def newest_preview(
     scheduler: Scheduler, training: Training, frames: Sequence[Frame]
 ) -> tuple[Array | None, int]:
@@ -92,3 +104,10 @@ def ask_for_preview(
 
 def _preview(graph: Graph, embeddings: Array, start: Array | None) -> Array:
     return tsne(embeddings.astype(np.float32), start).astype(np.float32)
+
+
+def _previews(graph: Graph, embeddings: list[Array]) -> list[Array]:
+    pictures: list[Array] = []
+    for rows in embeddings:
+        pictures.append(_preview(graph, rows, pictures[-1] if pictures else None))
+    return pictures

@@ -23,6 +23,7 @@ from gnnlab.views.link import Link
 from gnnlab.views.view import View
 
 MOST_MATRIX_NODES = 300
+CONSEQUENCES = ("decay", "limit", "by-degree", "probe", "matrix")
 _VARIANT = ("self_loops", "norm", "largest")
 _SIGNAL = (*_VARIANT, "signal", "node", "eigenvector", "k")
 
@@ -126,7 +127,7 @@ VIEWS = [
         click=_clicked,
         question=decay.halving_question,
     ),
-    _view("filters", "Filters by eigenvalue", _FILTER, _filters, decay.filter_figure),
+    _view("filters", "What each model lets through", _FILTER, _filters, decay.filter_figure),
     _view(
         "hop-weights",
         "GPR-GNN's hop weights",
@@ -137,25 +138,25 @@ VIEWS = [
     ),
     _view(
         "decay",
-        "Distance to the limit",
+        "The decay, predicted and measured",
         _SIGNAL,
         lambda link: (_spectrum(link), _blending(link)),
         decay.decay_figure,
     ),
     _view(
         "limit",
-        "The limit by degree",
+        "The true limit",
         _SIGNAL,
         lambda link: (link.graph(), _variant(link), _blending(link)),
         blending.limit_figure,
     ),
     _view(
         "by-degree",
-        "Smoothing by degree",
+        "Convergence by degree",
         _SIGNAL,
         lambda link: (_blending(link),),
         decay.degree_figure,
     ),
-    _view("probe", "A linear probe by step", _VARIANT, _probe, decay.probe_figure),
+    _view("probe", "How much of the class survives", _VARIANT, _probe, decay.probe_figure),
     _view("matrix", "The matrix Âᵏ", ("k", *_VARIANT), _matrix, blending.matrix_figure),
 ]

@@ -176,7 +176,7 @@ VIEWS = [
     _view(
         "published",
         "Published and reproduced",
-        (),
+        ("view",),
         _published,
         sweeps.published_figure,
         click=_open_published,

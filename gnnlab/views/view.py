@@ -48,8 +48,8 @@ class View:
     def drawn(self, link: Link, results: Sequence[Any]) -> Figure:
         """Its figure. One that names no run is named after the view and its graph."""
         figure = self.figure(*results)
-        graph = in_words("graph", link.graph().name)
-        figure["layout"]["meta"].setdefault("title", f"{self.title} · {graph}")
+        if "title" not in (meta := figure["layout"]["meta"]):
+            meta["title"] = f"{self.title} · {in_words('graph', link.graph().name)}"
         return figure
 
     def jobs(self, link: Link) -> list[Job[Any]]:

@@ -5,9 +5,6 @@ from pathlib import Path
 
 import orjson
 
-from gnnlab.figures.alone import with_header
-from gnnlab.figures.style import Figure
-
 
 def chart_script() -> str:
     css, script = (
@@ -16,7 +13,5 @@ def chart_script() -> str:
     return script.replace("CHART_CSS", json.dumps(css))
 
 
-def as_json(figure: Figure) -> bytes:
-    return orjson.dumps(
-        with_header(figure), default=lambda a: a.tolist(), option=orjson.OPT_SERIALIZE_NUMPY
-    )
+def as_json(value: object) -> bytes:
+    return orjson.dumps(value, default=lambda a: a.tolist(), option=orjson.OPT_SERIALIZE_NUMPY)

@@ -1,7 +1,7 @@
 // Draws a Plotly figure in place, so that updates never remount or flicker.
 // It is one function, so that a saved page can carry its source.
 function charts() {
-  const GLIDE_MS = 300, PLAY_MS = 260;
+  const GLIDE_MS = 300, PLAY_MS = 260, LEAST_HEIGHT = 190;
   const hasWebGL = () => (window.gnnlabWebGL ??= !!document.createElement("canvas").getContext("webgl"));
   const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
   const isRecord = (value) => value?.constructor === Object;
@@ -51,13 +51,14 @@ function charts() {
     }
 
     // head is the chart's name, where its scrubber is `at`, and whether its points are `clickable`.
-    async show(head, json) {
+    // The figure may be JSON. Given `replay`, it plays from its first frame.
+    async show(head, json, replay) {
       // The address echoes what this chart has reported, perhaps after the scrubber has moved on.
       const echoed = this.reported.splice(0, this.reported.indexOf(head.at) + 1).length;
       const jumped = head.at !== this.head?.at && !echoed, ink = getComputedStyle(this.root).color;
       this.head = head;
       if (json === this.json && ink === this.ink && !jumped) return;
-      Object.assign(this, { json, ink, figure: JSON.parse(json) });
+      Object.assign(this, { json, ink, figure: typeof json === "string" ? JSON.parse(json) : json });
       const { frames, layout } = this.figure, names = String(frames?.map((frame) => frame.name));
       this.find(".scrub").hidden = !frames;
       this.find(".html").hidden = !Chart.plotlySource;
@@ -66,7 +67,9 @@ function charts() {
         Object.assign(this.slider, { max: frames.length - 1, value, ariaLabel: layout.meta.scrub });
       }
       this.names = names;
+      if (replay) this.slider.value = 0;
       await this.draw();
+      if (replay && json === this.json) this.setPlaying(true);
     }
 
     report() {
@@ -85,7 +88,7 @@ function charts() {
       const turn = ++this.turn;
       const { data, layout } = (this.current = atFrame(this.figure, +this.slider.value));
       const { color, fontFamily, fontSize } = getComputedStyle(this.root);
-      Object.assign(this.plot.style, { height: `${layout.height}px`, minWidth: `${layout.meta.min_width ?? 0}px` });
+      this.plot.style.minWidth = `${layout.meta.min_width ?? 0}px`;
       layout.meta.name = this.head.name;
       layout.width = this.plot.offsetWidth;
       layout.font = { color, family: fontFamily, size: 0.86 * parseFloat(fontSize) };
@@ -94,11 +97,14 @@ function charts() {
       if (this.head.clickable && layout.meta.hint) this.find(".caption").append(` ${layout.meta.hint}`);
       this.plot.ariaLabel = this.find(".caption").textContent;
       this.find(".heading").textContent = layout.meta.heading ? layout.meta.title : "";
-      this.find("output").textContent = `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;
+      this.find("output").textContent = layout.meta.position ?? `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;
+      const height = this.heightFor(layout.height);
+      this.plot.style.height = `${height}px`;
+      this.find(".view").tabIndex = layout.width > this.root.offsetWidth ? 0 : -1; // it scrolls
       const paint = async (traces) => {
         const began = performance.now();
         const config = { displayModeBar: false, showTips: false, plotGlPixelRatio: Math.min(devicePixelRatio, 2) };
-        await Plotly.react(this.plot, hasWebGL() ? traces : asVectors(traces), structuredClone(layout), config);
+        await Plotly.react(this.plot, hasWebGL() ? traces : asVectors(traces), { ...structuredClone(layout), height }, config);
         this.shown = traces;
         return performance.now() - began;
       };
@@ -114,6 +120,18 @@ function charts() {
       this.cost = await paint(data);
       this.plot.removeAllListeners("plotly_click");
       if (this.head.clickable) this.plot.on("plotly_click", ({ points }) => points[0].customdata != null && this.tell("click", points[0].customdata));
+    }
+
+    // Where it should fit the screen, it gives up height so that its Play button and caption show.
+    heightFor(wanted) {
+      let top = 0;
+      for (let box = this.root; box; box = box.offsetParent) top += box.offsetTop;
+      const room = innerHeight - top - (this.root.offsetHeight - this.plot.offsetHeight) - 6;
+      const fits = this.root.closest(".gnnlab-fit, .st-key-lesson-figure") && innerWidth > 800 && top < innerHeight / 2 + 60;
+      // It never grows back while it is shown, since each frame's caption has its own length.
+      const kept = this.screen === `${innerWidth} ${innerHeight} ${top}` ? this.room : Infinity;
+      Object.assign(this, { screen: `${innerWidth} ${innerHeight} ${top}`, room: Math.min(room, kept) });
+      return fits ? Math.min(wanted, Math.max(this.room, LEAST_HEIGHT)) : wanted;
     }
 
     async setPlaying(playing) {
@@ -158,7 +176,7 @@ function charts() {
       }
       add(page.body, "div").className = "gnnlab-chart";
       const head = { name: this.head.name, at: +this.figure.frames[this.slider.value].name };
-      const given = JSON.stringify([head, this.json]).replaceAll("<", "\\u003c");
+      const given = JSON.stringify([head, this.figure]).replaceAll("<", "\\u003c");
       add(page.body, "script", await Chart.plotlySource());
       add(page.body, "script", `new ((${charts})())(document.querySelector(".gnnlab-chart")).show(...${given});`);
       const href = URL.createObjectURL(new Blob(["<!doctype html>", page.documentElement.outerHTML], { type: "text/html" }));

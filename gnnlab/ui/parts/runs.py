@@ -86,9 +86,7 @@ def _panel(
     if training.done and head.epoch is None:
         outcome = recording.outcome
         frame, share, score = outcome.frame, 1.0, outcome.test_accuracy
-        status = f"Test accuracy {outcome.test_accuracy:.1%} at epoch {frame.epoch}"
-        if outcome.diverged_at is not None:
-            status = f"Diverged (NaN) at epoch {outcome.diverged_at} · {status}"
+        status = outcome.summary
         if final is not None:
             tsne, tsne_epoch = final, frame.epoch
         if results and results[2] is not None:  # the controls; its mechanism may follow later

@@ -14,8 +14,6 @@ from gnnlab.settings import GRAPH_SETTINGS
 from gnnlab.ui.server.scripts import component
 from gnnlab.views.link import UPLOAD, Link, as_query, parse_link
 
-HOME = "lab"
-
 
 @dataclass
 class Tab:
@@ -44,7 +42,7 @@ def link() -> Link:
 def go(target: Link) -> None:
     """From a callback. Another page is for the browser to open, so this one stays as it was."""
     own = tab()
-    own.move = _address(target)
+    own.move = target.address
     if target.page == own.page:
         own.query = target.query
 
@@ -84,12 +82,7 @@ def arrive(page: str, pages: Iterable[str]) -> None:
         own.left_at[page] = here
     except InputError:
         pass  # the page says what is wrong with it
-    addresses = {_address(Link(name)): _address(link_to(name)) for name in pages}
+    addresses = {Link(name).address: link_to(name).address for name in pages}
     data = {"session": own.session, "visit": own.visit, "move": own.move, "pages": addresses}
     script = Path(__file__).with_suffix(".js")
     component(script)(key="address", data=data, on_visit_change=lambda: None)
-
-
-def _address(of: Link) -> str:
-    path = "" if of.page == HOME else of.page
-    return f"{path}?{of.query}" if of.query else path

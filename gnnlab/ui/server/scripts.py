@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from gnnlab.figures.browser import chart_script
+from gnnlab.machine import PACKAGE
 
 
 @st.cache_resource(show_spinner=False)
@@ -17,6 +18,7 @@ def component(script: Path, html: str | None = None) -> Callable[..., Any]:
     served = declare_component("plotly", path=str(files("plotly") / "package_data"))
     code = script.read_text(encoding="utf-8").replace("PLOTLY_COMPONENT", served.name)
     code = code.replace("CHART_SCRIPT", chart_script())
+    code = code.replace("PROGRESS_SCRIPT", (PACKAGE / "course" / "progress.js").read_text("utf-8"))
     return st.components.v2.component(
         f"gnnlab_{script.stem}", html=html, js=code, isolate_styles=False
     )

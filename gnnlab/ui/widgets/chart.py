@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 from cachetools import LRUCache, cached
 
+from gnnlab.figures.alone import with_header
 from gnnlab.figures.browser import as_json
 from gnnlab.figures.style import Figure
 from gnnlab.ui.server.scripts import component
@@ -47,7 +48,7 @@ def chart(
 
 
 def _pack(draw: Callable[[], Figure]) -> bytes:
-    return gzip.compress(as_json(draw()), compresslevel=1, mtime=0)
+    return gzip.compress(as_json(with_header(draw())), compresslevel=1, mtime=0)
 
 
 # When forty viewers ask at once, one packs and the rest wait for it.

@@ -1,0 +1,40 @@
+"""How far a student has got. Their browser keeps it; the server only holds this tab's copy."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gnnlab.course.lesson_files import Answer, LessonStep
+from gnnlab.ui.server.scripts import component
+from gnnlab.ui.widgets.safe import st
+
+
+@dataclass
+class Progress:
+    stored: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, str | None] = field(default_factory=dict)
+    last: str | None = None  # the name of the step that this tab was last taken to
+    turn: int = 0
+
+    @property
+    def answers(self) -> dict[str, Any]:
+        stored = self.stored.get("answers")
+        return (stored if isinstance(stored, dict) else {}) | self.changes
+
+    def answer(self, step: LessonStep, answer: Answer | None) -> None:
+        self.changes[step.name], self.last = answer.text if answer else None, step.name
+        self.turn += 1
+
+    def keep(self, focus: str) -> None:
+        """`focus` selects what takes the keyboard's focus after an answer."""
+        changes = {"answers": self.changes} | ({"last": self.last} if self.last else {})
+        data = {"changes": changes, "told": bool(self.stored), "turn": self.turn, "focus": focus}
+        script = Path(__file__).with_suffix(".js")
+        component(script)(key="progress", data=data, on_stored_change=lambda: None)
+
+
+def progress() -> Progress:
+    own: Progress = st.session_state.setdefault("course", Progress())
+    if isinstance(stored := st.session_state.get("progress", {}).get("stored"), dict):
+        own.stored = stored
+    return own
