@@ -13,7 +13,7 @@ import cloudpickle
 from gnnlab.errors import InputError, is_users_code, one_line
 from gnnlab.fingerprints import code_digest, digest_of, digest_of_object
 from gnnlab.graphs.loading import load_graph
-from gnnlab.inspection.adoption import builds_by_depth, model_for
+from gnnlab.inspection.adoption import model_for, takes_pygs_keywords
 from gnnlab.models.base import register
 from gnnlab.models.registry import models
 from gnnlab.models.wrapped.wrapper import Wrapper
@@ -61,7 +61,7 @@ def load_models(path: str | PathLike[str]) -> list[str]:
 def _adopt_from(module: types.ModuleType) -> None:
     """What the file only imports may be a part of its own models, and need not work alone."""
     for name, thing in list(vars(module).items()):
-        if builds_by_depth(thing) and not name.startswith("_"):
+        if takes_pygs_keywords(thing) and not name.startswith("_"):
             is_own = isinstance(thing, partial) or thing.__module__ == module.__name__
             title = "" if getattr(thing, "__name__", "") == name else name
             with nullcontext() if is_own else suppress(InputError):

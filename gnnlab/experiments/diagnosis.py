@@ -120,6 +120,8 @@ class Diagnosis:
     def _reason(self) -> str:
         run, controls = self.evidence, self.evidence.controls
         if self.causes[0] == causes.INCONCLUSIVE:
+            if self.plan.model.is_random:
+                return "it is random even in evaluation mode, as with a dropout that is always on"
             if not run.is_clear(max(controls.best, run.validation), controls.guessing):
                 return "neither it nor any probe is clearly better than guessing"
             if not (controls.certain or run.lost_to_propagation < causes.CLEAR):
@@ -155,6 +157,8 @@ def diagnose(
     """The causes need only the first three. What is None is not there yet."""
     evidence = tried.evidence_of(run.outcome, controls)
     found, mechanisms = causes_of(evidence), {}
+    if plan.model.is_random and found != (causes.HEALTHY,):
+        found = (causes.INCONCLUSIVE,)
     if causes.FAILED in found:
         for name, accuracy in tries.items():
             if accuracy is not None and evidence.is_clear(accuracy, evidence.validation):

@@ -61,12 +61,9 @@ def _from_disk(paths: list[Path], settings: Settings) -> Graph:
 
     files = []
     for path in paths:
-        inside = (
-            sorted(p for p in path.iterdir() if p.is_file() and not is_clutter(p.name))
-            if path.is_dir()
-            else [path]
-        )
-        files += inside
+        inside = [*path.glob("*"), *path.glob("raw/*"), *path.glob("split*/**/*")]  # as OGB has it
+        found = sorted(p for p in inside if p.is_file() and not is_clutter(p.name))
+        files += found if path.is_dir() else [path]
     if not 0 < len(files) <= MAX_FILES:
         raise InputError(f"A graph is 1 to {MAX_FILES} files, and {paths[0]} gives {len(files)}.")
     graph = read_graph([Source.from_path(file) for file in files], settings)

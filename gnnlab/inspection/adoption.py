@@ -60,12 +60,13 @@ def own_keywords(model: Any, names: Iterable[str]) -> list[str]:
     ]
 
 
-def builds_by_depth(thing: Any) -> bool:
+def takes_pygs_keywords(thing: Any) -> bool:
     """Whether it is a class or function that takes PyG's keywords."""
     is_maker = inspect.isfunction(thing) or isinstance(thing, partial)
     if not (is_maker or (isinstance(thing, type) and issubclass(thing, nn.Module))):
         return False
-    return {"in_channels", "num_layers", "out_channels"} <= _parameters(thing)[0].keys()
+    taken = _parameters(thing)[0].keys() & SIZES
+    return len(taken) > 2 and {"in_channels", "out_channels"} <= taken
 
 
 def _adopted(
@@ -110,6 +111,14 @@ def _read_constructor(model: Any, source: Any, asked: Collection[str]) -> None:
     if takes_any and "dropout" in asked and "dropout" not in named:
         keywords.append("dropout")
     model.keywords = tuple(keywords)
+    plain = (one for one in named.values() if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL))
+    if needed := [
+        one.name for one in plain if one.default is one.empty and one.name not in keywords
+    ]:
+        raise InputError(
+            f"{model.title} needs {', '.join(needed)}, but gnnlab passes {', '.join(SIZES)}. Use "
+            "those names, or pass a module that is built already."
+        )
     for keyword in named.keys() & KEYWORDS.keys() & set(keywords):
         if isinstance(named[keyword].default, int | float):
             model.defaults[KEYWORDS[keyword]] = named[keyword].default
@@ -120,6 +129,8 @@ def _survey(model: Any, graph: Graph) -> None:
     plan = resolve(graph, Settings(depth=TRIAL_DEPTH), model)
     network = Network(graph, plan)
     assert isinstance(network.model, Wrapper)
+    if network.model.drew_at_random:  # which lazy weights do too, but only once
+        model.is_random = not network.evaluate().logits.equal(network.evaluate().logits)
     found = measured_propagation(network.model, graph, network.full.x, network.full.adj)
     follows_depth = "depth" not in model.ignores
     model.fixed = {} if follows_depth else {"depth": found.depth}

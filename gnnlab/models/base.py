@@ -45,6 +45,7 @@ class Model(nn.Module):
     fingerprint: ClassVar[str] = ""
     # For a wrapped module: its own defaults, and the settings that are built into it.
     wrapped: ClassVar[bool] = False
+    is_random: ClassVar[bool] = False  # even in evaluation mode
     defaults: ClassVar[Mapping[str, Any]] = {}
     fixed: ClassVar[Mapping[str, Any]] = {}
 

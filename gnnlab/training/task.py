@@ -72,8 +72,8 @@ def _tasks(graph: Graph, settings: Settings, wrapped: bool) -> tuple[Task, Task]
     hidden = np.concatenate([graph.split.val, graph.split.test])
     seen = np.setdiff1d(np.arange(graph.num_nodes), hidden) if settings.inductive else None
     as_given = wrapped and bool(graph.given) and not settings.given()
-    if as_given and graph.num_features:
-        inputs = graph.features  # only measured: the model gets the tensor that they are from
+    if as_given and "x" in graph.given:  # these are only measured: the model gets that tensor
+        inputs = graph.features if graph.num_features else scaled(graph.features)
     else:
         inputs = given_features(graph, seen) if wrapped else scaled(graph.features, seen)
     if feature_noise:

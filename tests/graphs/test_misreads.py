@@ -67,6 +67,12 @@ PAJEK = "*Vertices 8\n*Edges\n" + lines("{} {}", np.array(PAIRS) + 1)
         ),
         ("m.csv", saved(lambda file: np.savetxt(file, A, delimiter=","))),
         ("m.csv", pd.DataFrame(A).to_csv()),
+        ("m.csv", pd.crosstab(*np.array(PAIRS).T).to_csv()),
+        (
+            "g.csv",
+            "from,to,weight\n" + "".join(f"{u},{v},{w}\n" for (u, v), w in np.ndenumerate(A)),
+        ),
+        ("g.npz", saved(lambda file: sp.save_npz(file, sp.coo_matrix(A)))),
         ("e.parquet", saved(pd.DataFrame(PAIRS, columns=["src", "dst"]).to_parquet)),
         ("g.npz", saved(lambda file: np.savez(file, edge_index=np.array(PAIRS).T))),
         ("g.npz", saved(lambda file: sp.save_npz(file, sp.csr_array(A)))),
@@ -92,6 +98,20 @@ def test_edges(load, name, content):
         },
         {"n.csv": nodes(label=CLASSES, shape=np.array(X)[:, 0], color=np.array(X)[:, 1])},
         {"n.csv": lines("90{n},{},{},{:.0f},{n}", np.c_[X, CLASSES], "id,p,q,class,new_id\n")},
+        {
+            "n.csv": nodes(
+                label_a=np.subtract(1, CLASSES), label_b=CLASSES, v=[list(np.array(x)) for x in X]
+            )
+        },
+        {
+            "n.csv": nodes(
+                label=np.eye(2, dtype=int)[np.subtract(1, CLASSES)].tolist(),
+                v=X,
+                neighbours=[[1, 2]] * 8,
+            )
+        },
+        {"n.csv": nodes(label=CLASSES, known=[0, 0, 0, -1, 1, 1, 1, -1], v=X)},
+        {"labels.csv": pd.Series(CLASSES).to_csv(), "g.emb": lines("{n} {} {}", X, "8 2\n")},
         {"node-feat.csv": lines("{},{}", X), "node-label.csv": lines("{}", CLASSES)},
         {"f.json": json.dumps(dict(enumerate(X))), "target.csv": nodes(target=CLASSES)},
         {"n.parquet": saved(pd.DataFrame({"id": range(8), "label": CLASSES, "e": X}).to_parquet)},
@@ -101,6 +121,14 @@ def test_classes_and_features(load, files):
     graph = load(files | {"edge.csv": EDGES})
     assert (named_edges(graph), graph.labels.tolist()) == (NAMED, CLASSES)
     assert dense(graph.features).tolist() == X
+
+
+def test_rows_are_never_matched_by_position_against_their_own_order(load):
+    shuffled = pd.DataFrame({"label": CLASSES}).iloc[[4, 0, 5, 1, 6, 2, 7, 3]]
+    graph = load({"n.parquet": saved(shuffled.to_parquet), "e.csv": EDGES})
+    assert graph.labels.tolist() == [CLASSES[int(name)] for name in graph.node_names]
+    with pytest.raises(InputError, match="an order of its own"):
+        load({"n.csv": shuffled.to_csv(), "features.csv": lines("{},{}", X), "e.csv": EDGES})
 
 
 def test_tu_files_count_from_one(load):
@@ -117,6 +145,7 @@ def test_tu_files_count_from_one(load):
         ({"n.csv": nodes(feat=["1 0 0 1"] + ["0 1 1 1"] * 7)}, [1, 0, 0, 1]),
         ({"f.json": json.dumps({n: [0, 3] if n < 4 else [1, 2] for n in range(8)})}, [1, 0, 0, 1]),
         ({"f.json": json.dumps({n: [3, 0, 2][: 2 + n % 2] for n in range(8)})}, [1, 0, 0, 1]),
+        ({"n.csv": nodes(bits=["1001"] + ["0111"] * 7)}, [1, 0, 0, 1]),
         ({"f.json": json.dumps({n: [20 + n, 900] for n in range(8)})}, [20, 900]),
         ({"n.csv": nodes(pay=["1 200"] + [str(900 + n) for n in range(7)])}, [1200]),
     ],
@@ -172,6 +201,7 @@ MASKS = {f"{part}_mask": np.isin(range(8), members) for part, members in PARTS.i
         ({"split": ["train", "train", "", "test"] * 2}, {}),
         ({}, {f"{part}.csv": lines("{}", members) for part, members in PARTS.items()}),
         ({}, {f"{name}.txt": lines("{:d}", mask.astype(int)) for name, mask in MASKS.items()}),
+        ({}, {f"{part}.csv": pd.Series(ids).to_csv(index=False) for part, ids in PARTS.items()}),
         ({}, {"split.json": json.dumps(PARTS)}),
         ({}, {"split.npz": saved(lambda file: np.savez(file, **MASKS))}),
     ],
@@ -291,6 +321,13 @@ def test_a_doubt_names_the_option_that_settles_it(load, files, doubt, answer):
     [
         *((f"g.{kind}", "x", "not read") for kind in ("dot", "gdf", "tgf", "cyjs", "mat")),
         ("p.csv", lines("tree{n};north;3{n}", X, "Name;Department;Age\n"), "node table"),
+        ("r.csv", "userId,movieId,rating\n1,1,4.5\n1,2,3.5\n2,2,5.0\n", "which two columns"),
+        ("out.g", "% bip unweighted\n1 1\n1 2\n", "two kinds of node"),
+        (
+            "g.adjlist",
+            "\n".join(nx.generate_multiline_adjlist(nx.Graph(PAIRS))),
+            "no plain adjacency",
+        ),
         ("a.csv", "_id,_start,_end\n0,,\n1,,\n,0,1\n", "split it"),
         ("g.gexf", GEXF[:300], "damaged or cut short"),
         ("g.json", '{"nodes": [{"id"', "damaged or cut short"),

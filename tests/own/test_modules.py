@@ -192,6 +192,17 @@ class Pooled(nn.Linear):
         return global_mean_pool(super().forward(x), batch)
 
 
+class AlwaysDrops(nn.Linear):
+    def forward(self, x, edge_index):
+        return super().forward(F.dropout(x, 0.9))
+
+
+def test_randomness_in_evaluation_mode_is_named_and_not_diagnosed_as_something_else(data):
+    run = gnnlab.train(data, model=AlwaysDrops(*sizes(data)), epochs=20)
+    assert "random even in evaluation" in run.notes[0]
+    assert run.diagnose().causes == ("inconclusive",)
+
+
 def hetero():
     data = HeteroData()
     data["paper"].x, data["paper", "cites", "paper"].edge_index = torch.eye(2), torch.eye(2).long()
@@ -219,7 +230,7 @@ def hetero():
         (lambda d, f, c: gnnlab.train(d, model=GCN(f, 8, 2, c), depth=8), "depth cannot be set"),
         (lambda d, f, c: gnnlab.train(d, model=GCN, dept=8), "Did you mean 'depth'"),
         (lambda d, f, c: gnnlab.train(d, model=GCN, layers=["conv"]), "Did you mean 'convs'"),
-        (lambda d, f, c: gnnlab.train(d, model=modules.Tutorial), "'features' and 'classes'"),
+        (lambda d, f, c: gnnlab.train(d, model=modules.Tutorial), "needs features, classes"),
         (lambda d, f, c: gnnlab.train(d, model=3), "model must be a name"),
     ],
 )

@@ -112,10 +112,15 @@ def _kind(name: str, cells: Array, values: list[str], is_label: bool) -> str:
     if not sample or _DRAWING.fullmatch(word):
         return "drawing data" if sample else "empty"
     # 1,0 and 100 200 could each be one number.
-    are_bits = {*sample} <= {"0,0", "0,1", "1,0", "1,1"}
+    are_bits = all(
+        re.fullmatch("[01],[01]|[01]{4,}", v) and len(v) == len(sample[0]) for v in sample
+    )
     is_named = _VECTOR.fullmatch(word) and all(re.search("[ ,]", v) for v in sample)
     if (are_bits or is_named or not all(map(is_number, sample))) and all(map(is_list, sample)):
-        return VECTORS
+        if word in CLASSES or is_label:  # one-hot, or wrapped as in tensor(1)
+            several = any(len(re.findall(r"[1-9]\d*", value)) > 1 for value in sample)
+            return "several classes for a node" if several else WORDS
+        return "other nodes" if re.search("neighbo|friends|adjacen", word) else VECTORS
     # A few typos must not demote a feature silently: reading it as one then names them.
     if sum(map(is_value, sample)) > len(sample) / 2:
         return NUMBERS
@@ -170,7 +175,9 @@ def _is_code(name: str, values: list[str], parsed: Parsed) -> bool:
 
 def _follows(cells: Array, classes: Array) -> bool:
     """Whether the class decides the column, on enough nodes that it is no accident."""
-    known = np.flatnonzero((classes != "") & (classes != "-1"))
+    known = np.flatnonzero((classes != "") & (cells != ""))
+    if len(set(cells[known]) - {"-1"}) > 1 and len(set(classes[known]) - {"-1"}) > 1:
+        known = known[(classes[known] != "-1") & (cells[known] != "-1")]
     decided: dict[str, str] = {}
     follows = all(decided.setdefault(classes[node], cells[node]) == cells[node] for node in known)
     return follows and len(set(decided.values())) > 1 and len(known) >= 2 * len(decided)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gnnlab.errors import InputError
+from gnnlab.errors import InputError, counted
 from gnnlab.graphs.graph import Array
 from gnnlab.graphs.readers import headers
 from gnnlab.graphs.readers.headers import (
@@ -64,7 +64,9 @@ def the_edge_table(tables: list[Table], asked: str | None, ends: tuple[str, ...]
     return tables[0]
 
 
-def read_edges(table: Table, asked: tuple[str, ...] | None, known: set[str]) -> Edges:
+def read_edges(
+    table: Table, asked: tuple[str, ...] | None, known: set[str], notes: list[str]
+) -> Edges:
     """`known` are the ids that the other tables may hold."""
     table.holds, layout = "edges", asked[0].lower() if asked and len(asked) == 1 else None
     if asked and len(asked) != 2 and layout not in (MATRIX, LISTS):
@@ -81,7 +83,18 @@ def read_edges(table: Table, asked: tuple[str, ...] | None, known: set[str]) -> 
     pair = [table.names.index(headers.find_column(name, table.names)) for name in asked or ()]
     pair = pair or list(named or _ends_by_evidence(table, known))
     if table.header is None:
+        may_be_pandas = table.separator == "comma" and headers.counts_columns(table)
         _settle_header(table, pair, known)
+        if may_be_pandas and not table.header:
+            notes.append(
+                f"The row 0,1 is an edge. If pandas wrote it, set header to {table.name}=1."
+            )
+    for name in (name for index, name in enumerate(table.names) if index not in pair):
+        if count := (zeros := np.isin(table[name], ("0", "0.0"))).sum() * (plain(name) in WEIGHTS):
+            table.rows = table.rows[~zeros]
+            notes.append(f"Left out {counted(count, 'row')} whose {name} is 0.")
+        elif plain(name) in CLASSES and zeros.any():
+            notes.append(f"Every row is an edge, also where its {name} is 0.")
     ends = np.column_stack([as_ids(table.rows[:, column]) for column in pair])
     if (lone := (ends == "").any(axis=1)).any():
         row = " ".join(table.rows[lone][0])[:60].strip()
@@ -134,15 +147,18 @@ def _ends_by_evidence(table: Table, known: set[str]) -> tuple[int, int]:
         (i, j), overlap = best[0], shared[best[0]]
         # Numbers overlap by chance, so they must also stand where ends usually do.
         are_words = overlap > 0 and not all(map(is_number, top[:, i]))
+        are_words &= len({*zip(top[:, i], top[:, j], strict=True)}) > len(top) / 3  # not classes
+        # Users and films may each be numbered from 1.
+        two_kinds = overlap and all(plain(table.names[k]).endswith("id") for k in (i, j))
         lead = [i, j] == [*names][:2] and not _has_ids(table) and (overlap > 0.2 or len(best) == 1)
         # A row for each name, with other values or few beside it, is what a node table has.
         as_nodes = len(names[i]) == len(table.rows) > 2 and not _EDGE_FILE.search(table.stem)
-        if (are_words or lead) and not (
+        if (are_words or (lead and not two_kinds)) and not (
             as_nodes and (not overlap or len(names[j]) <= len(names[i]) / 2)
         ):
             return i, j
     doubt = "which two columns hold an edge's ends?"
-    if abs(len(table.rows) - len(table.names)) <= 2 < len(table.names) - 2:
+    if abs(len(table.rows) - len(table.names)) <= 2 < len(table.names) - 2 and not _has_ids(table):
         doubt = f"if it is an adjacency matrix, set ends to {MATRIX}. If not, {doubt}"
     elif not known and len(set(table.rows[:, 0])) == len(table.rows):
         doubt = "it may be a node table, which needs an edge table beside it. If not, " + doubt
@@ -173,7 +189,9 @@ def _lists(table: Table) -> Edges:
     """A node, then its neighbours. In SIF, the kind of relation stands between."""
     rows = table.rows if table.header == 0 else table.cells[table.header or 0 :]
     nodes = np.array([cell.removesuffix(":") for cell in rows[:, 0]], dtype=object)
-    others = rows[:, 2 if table.stem.endswith(".sif") else 1 :]
+    others = rows[:, 2 if (is_sif := table.stem.endswith(".sif")) else 1 :]
+    if not is_sif and len(twice := nodes[pd.Index(nodes).duplicated()]):
+        raise InputError(f"it is no plain adjacency list: two rows start with {twice[0]!r}.")
     table.header = table.header or 0
     table.roles = dict.fromkeys(table.names, "neighbour") | {table.names[0]: "id"}
     row, column = np.nonzero(others != "")
@@ -190,22 +208,25 @@ def _matrix(table: Table, asked: bool) -> Edges | None:
     ):
         headers.take_first_row(table)
         count -= 1
-    square, names = table.rows[:, -count:], table.names[-count:]
-    beside = table.rows[:, 0].tolist() if width == count + 1 else []
-    if is_labelled := sorted(beside) == sorted(names):
-        square = square[:, [names.index(name) for name in beside]]
-    is_square = width == count or is_labelled or (beside and not any(map(is_number, beside)))
-    if not (is_square and count > 1 and all(map(is_value, pd.unique(square.ravel())))):
+    has_names = width == count + 1 or len({*table.rows[:width, 0]} & {*table.names[1:]}) > 2
+    beside = table.rows[:, 0].tolist() if has_names else []
+    values, names = table.rows[:, bool(beside) :], table.names[bool(beside) :]
+    by_name = len({*beside} & {*names}) > len(names) / 2 > 1 or sorted(beside) == sorted(names)
+    is_square = len(names) == count > 1 and (asked or not any(map(is_number, beside)))
+    if not ((by_name or is_square) and all(map(is_value, pd.unique(values.ravel())))):
         if asked:
             raise InputError("it is no square of numbers, as an adjacency matrix is.")
         return None
-    matrix = np.nan_to_num(to_numbers(square, table.decimal, "the matrix"))
+    matrix = np.nan_to_num(to_numbers(values, table.decimal, "the matrix"))
+    if by_name:  # its rows and columns may come in any order, and lack a node
+        rows, beside = beside, list(dict.fromkeys([*beside, *names]))
+        matrix = (
+            pd.DataFrame(matrix, rows, names).reindex(beside, columns=beside, fill_value=0).values
+        )
     is_plain = (matrix == matrix.T).all() and len(set(matrix.diagonal())) == 1
-    if not (asked or is_labelled or (count > 2 and (is_plain or np.isin(matrix, (0, 1)).all()))):
+    if not (asked or by_name or (count > 2 and (is_plain or np.isin(matrix, (0, 1)).all()))):
         return None
     found, table.header = from_adjacency(matrix), table.header or 0
     ids = np.array(beside or names, dtype=object) if table.header or beside else found.ids
     table.roles = dict.fromkeys(table.names, "matrix")
-    return Edges(
-        ids[found.pairs], found.weighted, ids, by_position=ids.tolist() == found.ids.tolist()
-    )
+    return Edges(ids[found.pairs], found.weighted, ids, ids.tolist() == found.ids.tolist())

@@ -76,6 +76,7 @@ def find_header(table: Table) -> None:
     most = (
         max(2 * usual, usual + 3) if table.separator == "space" else np.inf
     )  # or it is a sentence
+    filled[:MOST_TITLE_ROWS] += (top[:MOST_TITLE_ROWS, 0] == "") & (top.shape[1] == 2)  # a corner
     wide = [i for i, count in enumerate(filled[:MOST_TITLE_ROWS]) if min(2, usual) <= count <= most]
     numeric = [
         column

@@ -17,11 +17,11 @@ from gnnlab.graphs.readers.tables import Table
 from gnnlab.settings import Settings
 
 ROW_IDS = {"row0": 0, "row1": 1}  # as `id_column`: the first row is that node
-_NOT_OF_NODES = re.compile(
-    r"^num-|graph_(ind|lab|attr)|edge.?(feat|label|attr)"
-)  # in OGB's and TU's folders
+# In OGB's and TU's folders.
+_NOT_OF_NODES = re.compile(r"^num-|graph_(ind|lab|attr)|edge.?(feat|label|attr)")
 _PART = re.compile(r"(?:^|[\W_])(train|val|test)(?:ing|id|idation)?(?:[\W_]|$)")
 _LABELS, _FEATURES = re.compile(r"label|class|target|^y\W"), re.compile(r"feat|attr|emb|^x\W")
+_DUMMY = re.compile(r"(class|label|target|y)_", re.I)  # as pandas.get_dummies names them
 _OF_NODES = re.compile(f"node|{_LABELS.pattern}|{_FEATURES.pattern}")
 
 
@@ -33,6 +33,9 @@ def read_tables(tables: list[Table], settings: Settings) -> Parsed:
     first = the_edge_table(useful, settings.edge_table, settings.ends)
     others = [t for t in useful if t is not first and not (t.header and t.names == first.names)]
     others.sort(key=lambda table: bool(_PART.search(table.stem)))
+    headed = [t for t in others if _PART.search(t.stem) and headers.counts_columns(t)]
+    for table in headed if len(headed) > 1 and all(map(_distinct, headed)) else ():
+        headers.take_first_row(table)  # node 0 is not in two parts, so pandas wrote that
     known = {
         cell
         for table in others
@@ -40,13 +43,20 @@ def read_tables(tables: list[Table], settings: Settings) -> Parsed:
         for cell in as_ids(table[name])[table.header is None :]
     }
     with blame(first.name):
-        edges = read_edges(first, settings.ends, known)
+        edges = read_edges(first, settings.ends, known, notes)
     used = set(edges.ends.ravel() if edges.nodes is None else edges.nodes) if others else set()
     listed: dict[Table, Array] = {}
     for table in others:
         with blame(table.name):
             if (ids := _ids_of(table, used, edges, settings)) is not None:
                 listed[table], table.holds = _once_each(table, ids), "nodes"
+    by_row = next((table for table in listed if "id" not in table.roles.values()), None)
+    for table, ids in listed.items():
+        if by_row and len(ids) == len(by_row.rows) and (ids != listed[by_row]).any():
+            raise InputError(
+                f"{by_row.name} has no ids, and {table.name} lists the nodes in an order of its "
+                "own. Give both an id column."
+            )
     everyone = [*listed.values(), *([] if edges.nodes is None else [edges.nodes])]
     nodes = pd.Index(pd.unique(np.concatenate(everyone))) if everyone else None
     parsed = linked(None if nodes is None else nodes.to_numpy(), edges.ends)
@@ -121,7 +131,9 @@ def _id_columns(table: Table, used: set[str]) -> list[str]:
 
 def _from_column(table: Table, name: str, used: set[str], asked: bool) -> Array:
     column, top = table.names.index(name), table.rows[:SAMPLE, :50]
-    if table.header is None and as_ids(top[:1, column])[0] not in used:
+    if table.header is None and top[0, 0] == str(len(table.rows) - 1) and not top[0, -1]:
+        headers.take_first_row(table)  # as word2vec's files open with their size
+    elif table.header is None and as_ids(top[:1, column])[0] not in used:
         # It is a node without edges if it is like the others, and a header if it is not.
         repeating = [len(set(cells[1:])) < len(cells) - 1 for cells in top.T]
         is_new = [cells[0] not in cells[1:] and not is_number(cells[0]) for cells in top.T]
@@ -182,9 +194,13 @@ def _join(parsed: Parsed, table: Table, nodes: pd.Index, ids: Array) -> None:
     is_linqs, part = table.stem.endswith(".content"), _PART.search(table.stem)
     labels = nameless and bool(own) and (is_linqs or _LABELS.search(table.stem))
     features = nameless and (is_linqs or _FEATURES.search(table.stem))
-    if labels and not features and len(own) > 2 and np.isin([*own.values()], ["0", "1"]).all():
-        own = {[*own][-1]: class_column(to_numbers(np.column_stack([*own.values()]), ".", "it"))}
-    if part and table.roles:  # it lists that part's nodes
+    dummies = [*own] if labels and not features else [*filter(_DUMMY.match, own)]
+    if len(dummies) > 1 and np.isin([own[n] for n in dummies], ["0", "1", "False", "True"]).all():
+        places = class_column(to_numbers(np.column_stack([own.pop(n) for n in dummies]), ".", "it"))
+        names = {str(index): name.partition("_")[2] for index, name in enumerate(dummies)}
+        own["class"] = np.array([names.get(place) or place for place in places], dtype=object)
+        table.roles |= dict.fromkeys(dummies, "class")
+    if part and "id" in table.roles.values():  # it lists that part's nodes
         own[f"{part[1]}_mask"] = np.full(len(ids), "1", dtype=object)
     elif part and len(own) == 1:
         own = {f"{part[1]}_mask": table.rows[:, 0]}
@@ -195,11 +211,8 @@ def _join(parsed: Parsed, table: Table, nodes: pd.Index, ids: Array) -> None:
         if is_linqs and local == last:
             name = "class"
         elif name in parsed.columns and (earlier := parsed.columns[name])[places].any():
-            name = (
-                name
-                if (earlier[places] == cells).all() and not nameless
-                else f"{name} of {table.name}"
-            )
+            agrees = (earlier[places] == cells).all() and not nameless
+            name = name if agrees else f"{name} of {table.name}"
         parsed.columns[name] = np.where(column == "", parsed.columns.get(name, ""), column)
         parsed.homes[name], table.roles[local] = (table, local), "left out"
         if labels and local == last and (features or len(own) == 1):

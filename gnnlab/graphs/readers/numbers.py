@@ -23,7 +23,7 @@ _WHOLE = r"(?:\d+|\d{1,3}([., ])\d{3}(?:\1\d{3})*)"
 _NUMBER = re.compile(rf"[-+]?(?:{_WHOLE}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|[-+]?inf")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be a decimal or a thousands one
 _ITEM = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan"
-_LIST = re.compile(rf"(?:tensor|array)?[\[({{]*+\s*+(?:(?:{_ITEM})(?![-+.\d])[\s,;|]*+)*+[\])}}]*+")
+_LIST = re.compile(rf"[\[({{]*+\s*+(?:(?:{_ITEM})(?![-+.\d])[\s,;|]*+)*+[\])}}]*+")
 _DECORATION = str.maketrans("−．\u00a0\u202f'’", "-.    ", "$€£%")
 
 
@@ -43,7 +43,7 @@ def is_fraction(text: str) -> bool:
 
 
 def is_list(text: str) -> bool:
-    return _LIST.fullmatch(text) is not None
+    return _LIST.fullmatch(_items(text)) is not None
 
 
 def decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
@@ -71,7 +71,9 @@ def to_numbers(cells: Array, decimal: str | None, where: str) -> Array:
 def to_vectors(cells: Array, where: str, may_be_indices: bool) -> Matrix:
     """Lists of one length are vectors. Of several lengths, they name the features that are 1."""
     check_limit(sum(map(len, cells)) // 2, MAX_CELLS, "values")
-    rows = [re.findall(_ITEM, text) if text.lower() not in MISSING else [] for text in cells]
+    rows = [
+        re.findall(_ITEM, _items(text)) if text.lower() not in MISSING else [] for text in cells
+    ]
     values, lengths = np.array([v for row in rows for v in row], float), np.array([*map(len, rows)])
     widths, top = set(lengths) - {0}, values.max(initial=0)
     are_indices = bool(((values >= 0) & (values % 1 == 0)).all()) and 1 < top < MOST_INDEX
@@ -89,6 +91,12 @@ def to_vectors(cells: Array, where: str, may_be_indices: bool) -> Matrix:
     vectors = np.full((len(rows), max(widths, default=0)), np.nan)
     vectors[lengths > 0] = values.reshape((lengths > 0).sum(), vectors.shape[1])
     return vectors
+
+
+def _items(text: str) -> str:
+    """Without NumPy's and torch's wrappers; a string of bits has one item in each."""
+    is_bits = len(text) > 3 and not text.strip("01")
+    return " ".join(text) if is_bits else re.sub(r"(np\.\w+|tensor|array)\(|\)(?=.)", "", text)
 
 
 def _number(typed: str, decimal: str | None, where: str) -> float:

@@ -86,6 +86,8 @@ def from_pyg(data: Any) -> Parsed:
     # PyG stores an undirected edge in both directions, which repeats nothing.
     if np.array_equal(np.sort(pairs @ [size, 1]), np.sort(pairs @ [1, size])):
         pairs = pairs[pairs[:, 0] <= pairs[:, 1]]
+    if isinstance(x, np.ndarray) and np.array_equal(x.ravel(), np.arange(size)):
+        x = None  # the nodes' numbers, for an embedding
     parsed = Parsed(numbered(size), pairs, blocks={} if x is None else {"x": x}, weighted=weighted)
     if "y" in given and len(y := np.atleast_1d(_array(given["y"]))) == size:
         parsed.columns, parsed.label = {"y": class_column(y)}, "y"

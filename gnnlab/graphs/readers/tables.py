@@ -59,6 +59,8 @@ class Table:
 
 def read_table(source: Source, separator_name: str | None = None) -> Table:
     text = _EXCEL_HINT.sub("\n", source.text)
+    if re.match(r"%\s*bip\b", text):
+        raise InputError("its two kinds of node share their numbers. Give one kind a prefix.")
     if "#" in text or "%" in text or "```" in text:
         text = _SPACED_COMMENT.sub(r"\g<cell>", text)
     if "{" in text:
@@ -131,8 +133,10 @@ def read_parquet(source: Source) -> list[Table]:
     size = ParquetFile(io.BytesIO(source.data)).metadata
     check_limit(size.num_rows * size.num_columns, MAX_CELLS, "cells")
     frame = pd.read_parquet(io.BytesIO(source.data))
-    frame = frame.reset_index(drop=frame.index.name is None).astype(object).map(as_typed)
-    cells = tidy(np.vstack([list(map(str, frame)), frame.to_numpy()]))
+    names = list(map(str, frame))
+    if frame.index.name or not frame.index.equals(pd.RangeIndex(len(frame))):  # it may be the ids
+        names, frame = [str(frame.index.name or ""), *names], frame.reset_index()
+    cells = tidy(np.vstack([names, frame.astype(object).map(as_typed).to_numpy()]))
     return [Table(source.name, cells, decimal=".", header=1)]
 
 

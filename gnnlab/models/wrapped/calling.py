@@ -33,7 +33,9 @@ class Caller:
         takes_data = alone and first.lower() not in (*_FEATURES, "edge_index")
         self.positional = ["data" if takes_data else first if first == "edge_index" else "x"]
         for name in () if takes_data else others:
-            if name in available and (name in required or name in _PER_EDGE):
+            if name == "training" or (
+                name in available and (name in required or name in _PER_EDGE)
+            ):
                 self.by_keyword[name] = name
             elif name in required:
                 self.by_keyword[name] = _stand_in(name, name == others[0], available)
@@ -42,9 +44,18 @@ class Caller:
     def passed(self) -> list[str]:
         return [*self.positional, *self.by_keyword.values()]
 
+    @property
+    def advice(self) -> str:
+        """For when the call fails."""
+        guessed = [name for name, given in self.by_keyword.items() if given == "edge_index" != name]
+        return "".join(
+            f" It got edge_index as {n}; to pass another, set data.{n}." for n in guessed
+        )
+
     def __call__(self, module: nn.Module, tensors: Mapping[str, Any]) -> Any:
         if self.positional == ["data"]:
             return module(as_record(tensors))
+        tensors = {**tensors, "training": module.training}
         keywords = {parameter: tensors[name] for parameter, name in self.by_keyword.items()}
         return module(*(tensors[name] for name in self.positional), **keywords)
 

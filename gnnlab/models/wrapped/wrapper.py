@@ -21,6 +21,10 @@ KEYWORDS = {
     "hidden_channels": "hidden", "num_layers": "depth",
     "dropout": "dropout", "alpha": "alpha", "beta": "beta",
 }  # fmt: skip
+AT_RANDOM = (
+    "Its output is random even in evaluation mode, so no score of it repeats: is there a dropout "
+    "without training=self.training?"
+)
 
 
 class Wrapper(Model):
@@ -53,7 +57,9 @@ class Wrapper(Model):
 
     def layout_of(self, x: Any, adj: Adjacency, named: tuple[str, ...] = ()) -> Layout:
         def run() -> None:
+            before = torch.get_rng_state()
             self.gives_probabilities = are_probabilities(self.scores(x, adj))
+            self.drew_at_random = not torch.equal(before, torch.get_rng_state())
 
         self.eval()
         with torch.no_grad():
@@ -65,7 +71,7 @@ class Wrapper(Model):
             forget_caches(self.module)
         tensors, nodes = {**adj.tensors, "x": x}, adj.neighbours.shape[0]
         tensors = {name: _in_precision(one, self.dtype) for name, one in tensors.items()}
-        with self._blamed():
+        with self._blamed(self.caller.advice):
             return scores_in(self.caller(self.module, tensors), (nodes, self.classes))
 
     def forward(self, x: Any, adj: Adjacency) -> Tensor:
@@ -127,16 +133,17 @@ class Wrapper(Model):
         listed = ", ".join(names if len(names) <= 6 else [*names[:2], "…", names[-1]])
         until = "up to the next one's input" if layout.chained else "at its output"
         return [
+            *[AT_RANDOM] * self.is_random,
             f"Called as forward({', '.join(self.caller.passed)}).",
             f"Layers: {listed}, each {until}." if names else "It has no submodules to be layers.",
         ]
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _blamed(self, advice: str = "") -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            raise InputError(f"{self.title}: {one_line(error)}") from error
+            raise InputError(f"{self.title}: {one_line(error)}{advice}") from error
 
 
 def _in_precision(value: Any, dtype: torch.dtype) -> Any:
