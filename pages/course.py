@@ -51,9 +51,17 @@ def title_of(number: int) -> str:
 
 bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
 with bar:
-    picked = bound("lesson", min(place.lesson, len(course)), go, among=course)
+    # The browser keeps a picker's old label, so a new tick needs a new picker.
+    titles = {number: title_of(number) for number in course}
+    ticks = sum(title.endswith("✓") for title in titles.values())
+    picked = bound(f"lesson-{ticks}", min(place.lesson, len(course)), go, among=course)
     st.selectbox(
-        "Lesson", course, format_func=title_of, label_visibility="collapsed", width=290, **picked
+        "Lesson",
+        course,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        width=290,
+        **picked,
     )
 if place.lesson in course and course[place.lesson].error:
     raise InputError(course[place.lesson].error)

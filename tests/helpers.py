@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from hypothesis import strategies
 
+from gnnlab.course.clinic import for_student
+from gnnlab.course.lessons import lessons
 from gnnlab.graphs.graph import Graph, numbered, simple_edges
 from gnnlab.graphs.splits import draw_split
 
@@ -62,3 +64,9 @@ def command(*arguments, **options):
         cwd=options.pop("cwd", ROOT),
         **options,
     )
+
+
+def shown_steps():
+    """By lesson and step, as a student with seed 0 meets them."""
+    course = enumerate((for_student(lesson, 0) for lesson in lessons()), 1)
+    return {(n, s): step for n, lesson in course for s, step in enumerate(lesson.steps, 1)}

@@ -33,6 +33,10 @@ NODE_ON_SCREEN = """(plot) => {
     return [box.x + place(trace.xaxis, trace.x[0]), box.y + place(trace.yaxis, trace.y[0])];
 }"""
 
+BELOW_THE_EDGE = """(parts) => [...document.querySelectorAll(parts)]
+    .filter((part) => part.getBoundingClientRect().bottom > innerHeight)
+    .map((part) => `${part.className.slice(0, 30)} ${part.getBoundingClientRect().bottom}`)"""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:

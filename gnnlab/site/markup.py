@@ -17,7 +17,8 @@ def rendered(template: str, **values: Any) -> str:
 def maths(latex: str, block: bool = True) -> Markup:
     rows = latex.replace("{gathered}", "{matrix}").replace("{aligned}", "{split}")
     try:
-        return Markup(convert(rows, display="block" if block else "inline"))
+        found = convert(rows, display="block" if block else "inline")
+        return Markup(found.replace("<mover>", '<mover accent="true">'))
     except Exception:  # an instructor's formula that the converter lacks is better shown as typed
         return Markup("<code>{}</code>").format(latex)
 

@@ -46,11 +46,6 @@ class Page:
     values: dict[str, Any] = field(default_factory=dict)
 
 
-def pages(grid: Grid) -> list[Page]:
-    explaining = [_lab(grid), _spectrum(grid), _fields(grid), _long_range(grid), _sweeps(grid)]
-    return [*explaining, *_course(grid)]
-
-
 def _panel(name: str, link: Link, side: int | None = None, **look: Any) -> Panel:
     view = VIEWS[name]
     uses = [*(SETTINGS if EVERY_SETTING in view.controls else GRAPH_SETTINGS), *view.controls]
@@ -153,6 +148,13 @@ def _sweeps(grid: Grid) -> Page:
     return Page(
         "sweep/index.html", "One run is an anecdote: the whole curve", Board(controls, panels)
     )
+
+
+EXPLAINING = (_lab, _spectrum, _fields, _long_range, _sweeps)
+
+
+def pages(grid: Grid) -> list[Page]:
+    return [*(page(grid) for page in EXPLAINING), *_course(grid)]
 
 
 def _course(grid: Grid) -> Iterator[Page]:

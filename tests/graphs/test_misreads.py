@@ -67,7 +67,7 @@ PAJEK = "*Vertices 8\n*Edges\n" + lines("{} {}", np.array(PAIRS) + 1)
         ),
         ("m.csv", saved(lambda file: np.savetxt(file, A, delimiter=","))),
         ("m.csv", pd.DataFrame(A).to_csv()),
-        ("m.csv", pd.crosstab(*np.array(PAIRS).T).to_csv()),
+        ("m.csv", pd.crosstab(*np.array(PAIRS).T).rename_axis(None).to_csv()),
         (
             "g.csv",
             "from,to,weight\n" + "".join(f"{u},{v},{w}\n" for (u, v), w in np.ndenumerate(A)),
@@ -287,6 +287,7 @@ def test_accents_are_one_and_letter_case_is_noted(load):
             "edge_table",
             {"edge_table": "g.csv"},
         ),
+        ({"m.csv": pd.crosstab(*np.array(PAIRS).T).to_csv()}, "to matrix", {"ends": "matrix"}),
         ({"g.csv": lines("{n},{},{}", PAIRS)}, "Set ends", {"ends": [2, 3]}),
         (
             {"g.txt": "0 1 2 3\n1 2\n2 3\n3 4\n4 5 7\n5 6\n6 7\n"},

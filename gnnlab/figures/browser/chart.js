@@ -91,7 +91,6 @@ function charts() {
       this.plot.style.minWidth = `${layout.meta.min_width ?? 0}px`;
       layout.meta.name = this.head.name;
       layout.width = this.plot.offsetWidth;
-      layout.font = { color, family: fontFamily, size: 0.86 * parseFloat(fontSize) };
       const lead = Object.assign(document.createElement("b"), { textContent: layout.meta.lead ? `${layout.meta.lead} ` : "" });
       this.find(".caption").replaceChildren(lead, layout.meta.caption);
       if (this.head.clickable && layout.meta.hint) this.find(".caption").append(` ${layout.meta.hint}`);
@@ -99,6 +98,9 @@ function charts() {
       this.find(".heading").textContent = layout.meta.heading ? layout.meta.title : "";
       this.find("output").textContent = layout.meta.position ?? `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;
       const height = this.heightFor(layout.height);
+      // Large type would crowd a figure that has had to shrink.
+      const size = Math.min(0.86 * parseFloat(fontSize), Math.max(13, Math.min(height / 24, layout.width / 34)));
+      layout.font = { color, family: fontFamily, size };
       this.plot.style.height = `${height}px`;
       this.find(".view").tabIndex = layout.width > this.root.offsetWidth ? 0 : -1; // it scrolls
       const paint = async (traces) => {

@@ -203,6 +203,9 @@ def _matrix(table: Table, asked: bool) -> Edges | None:
     """A square of numbers, perhaps with the nodes' names above and beside it."""
     (count, width), top = table.rows.shape, table.rows[:1, 1:].ravel().tolist()
     repeats_names = count > 3 and len(set(top)) == len(top) and top == table.rows[1:, 0].tolist()
+    repeats_names |= (
+        asked and count > 1 and is_number(table.rows[1, 0]) > is_number(table.rows[0, 0])
+    )
     if table.header is None and (
         (count == width + 1 > 3 and headers.counts_columns(table)) or repeats_names
     ):

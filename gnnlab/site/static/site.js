@@ -139,7 +139,7 @@ function startStep(main) {
 
 function showContents() {
   const { answers, last } = progress.load(), given = parameters(), links = all("a[data-step]");
-  const asked = links.find((link) => link.getAttribute("href").startsWith(`${given.get("lesson")}-${given.get("step") ?? 1}.`));
+  const asked = links.find((link) => link.pathname.endsWith(`/${given.get("lesson")}-${given.get("step") ?? 1}.html`));
   if (asked) return location.replace(asked.pathname + location.search); // as the app's addresses have it
   for (const link of links) link.classList.toggle("seen", JSON.parse(link.dataset.answers).includes(answers[link.dataset.step]));
   for (const lesson of all(".contents li")) lesson.querySelector(".done").hidden = !!lesson.querySelector("a:not(.seen)");
