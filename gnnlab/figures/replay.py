@@ -30,6 +30,7 @@ def replay_figure(
 ) -> Figure:
     """`tsnes` are by epoch, and each stays until the next. The last position is the result."""
     outcome, moments = run.recording.outcome, {}
+    tsnes = {**tsnes, outcome.best_epoch: final_tsne}
     for frame in frames:
         drawn_at = max(epoch for epoch in tsnes if epoch <= frame.epoch)
         history = outcome.history[column(outcome.history, "epoch") <= frame.epoch]

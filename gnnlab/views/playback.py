@@ -15,7 +15,7 @@ from gnnlab.jobs.scheduler import Scheduler, Viewer
 from gnnlab.training.frames import Frame
 
 PREVIEW_SECONDS = 1.5  # between t-SNEs of a run in training, which they slow down
-PREVIEW_EVERY = 4  # frames of a replay
+MOST_PREVIEWS, PREVIEW_EVERY = 2, 4  # in a replay, where they take as long as the training
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Previews(Job[list[Array]]):
     """The t-SNEs of a few of a finished run's frames, each continued from the one before."""
 
     def __init__(self, training: Training, frames: Sequence[Frame]) -> None:
-        chosen = frames[:-1:PREVIEW_EVERY] or frames
+        chosen = frames[: MOST_PREVIEWS * PREVIEW_EVERY : PREVIEW_EVERY]
         super().__init__(_previews, training.graph, priority=Priority.USUAL)
         self.arguments = ([frame.embeddings for frame in chosen],)
         self.epochs = [frame.epoch for frame in chosen]
