@@ -1,13 +1,20 @@
-FROM python:3.11-slim
-
-# Hugging Face Spaces run containers as user 1000.
-RUN useradd --create-home --uid 1000 gnnlab
-WORKDIR /app
-
+# openTSNE has no wheel for Linux on ARM, so this stage has a compiler.
+FROM python:3.11 AS build
 COPY requirements.txt .
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
-RUN pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" torch==2.13.0 \
-    && pip install --no-cache-dir -r requirements.txt
+RUN python -m venv /venv \
+    && /venv/bin/pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" torch==2.13.0 \
+    && /venv/bin/pip install --no-cache-dir -r requirements.txt
+
+FROM python:3.11-slim
+# What is compiled there uses OpenMP.
+COPY --from=build /usr/lib/*-linux-gnu/libgomp.so.1 /usr/local/lib/
+COPY --from=build /venv /venv
+ENV PATH=/venv/bin:$PATH
+
+# Hugging Face Spaces run containers as user 1000.
+RUN ldconfig && useradd --create-home --uid 1000 gnnlab
+WORKDIR /app
 
 COPY .streamlit .streamlit
 COPY app.py .

@@ -22,6 +22,7 @@ bench: .venv/.dev browser-tools
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build where it can be had.
 .venv/.app: requirements.txt
+	test -x $(BIN)/pip || $(PYTHON) scripts/check_platform.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	test "$$(uname)" != Linux || $(BIN)/pip install -q --no-deps --retries 0 --timeout 10 \
 		--index-url $(CPU_TORCH) "$$(grep ^torch== requirements.txt)" 2>/dev/null || true

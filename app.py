@@ -1,6 +1,6 @@
 """gnnlab's dashboard. Start it with `streamlit run app.py`."""
 
-from asyncio import to_thread
+from asyncio import create_task, to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -9,6 +9,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from gnnlab.ui.server import engine
+from gnnlab.ui.server.gate import UploadGate
 from gnnlab.ui.server.probes import QuietProbes
 from gnnlab.ui.server.welcome import welcome
 
@@ -42,11 +43,17 @@ async def with_workers(_: st.App) -> AsyncIterator[None]:
     import gnnlab.ui.shell  # noqa: F401
 
     welcome()
+    tidying = create_task(engine.keep_tidy())
     yield
+    tidying.cancel()
     await to_thread(engine.stop)
 
 
-app = st.App(main, lifespan=with_workers, middleware=[Middleware(QuietProbes, list(PAGES))])
+app = st.App(
+    main,
+    lifespan=with_workers,
+    middleware=[Middleware(QuietProbes, list(PAGES)), Middleware(UploadGate)],
+)
 
 if __name__ == "__main__" and st.runtime.exists():  # a host that runs this as a plain script
     main()

@@ -130,4 +130,5 @@ def tensor_parts(tensor: Any) -> list[Any]:
 
 @cache
 def _versions() -> list[str]:
-    return [version(library) for library in _LIBRARIES]
+    """Without a build's suffix, such as +cpu, which only Linux has."""
+    return [version(library).partition("+")[0] for library in _LIBRARIES]

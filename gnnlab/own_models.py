@@ -1,6 +1,9 @@
 """A user's own models, from a Python file on this machine. No page can reach this."""
 
+import _thread
 import sys
+import threading
+import time
 import types
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -20,6 +23,8 @@ from gnnlab.models.wrapped.wrapper import Wrapper
 from gnnlab.run import train
 from gnnlab.users_code import users_modules
 
+TRIAL_SECONDS = 20
+
 
 def load_models(path: str | PathLike[str]) -> list[str]:
     """Run the file, try each model in it on a small graph, and return their names.
@@ -36,7 +41,8 @@ def load_models(path: str | PathLike[str]) -> list[str]:
         with _fresh_imports():
             sys.modules[module.__name__] = module
             exec(compile(file.read_bytes(), file, "exec"), vars(module))
-            _adopt_from(module)
+            with _within(TRIAL_SECONDS):
+                _adopt_from(module)
             new = [model for name, model in models().items() if before.get(name) is not model]
             if not new:
                 raise InputError(
@@ -44,7 +50,9 @@ def load_models(path: str | PathLike[str]) -> list[str]:
                     "that takes in_channels, hidden_channels, num_layers and out_channels."
                 )
             for model in new:
-                if train("karate", model=model.name, depth=2, epochs=1).layers.empty:
+                with _within(TRIAL_SECONDS):
+                    layers = train("karate", model=model.name, depth=2, epochs=1).layers
+                if layers.empty:
                     raise InputError(f"{model.name} never calls self.keep, so it shows no layers.")
             files = [str(one.__file__) for _, one in sorted(users_modules().items())]
             sources = [Path(one).read_bytes() for one in files if is_users_code(one)]
@@ -66,6 +74,26 @@ def _adopt_from(module: types.ModuleType) -> None:
             title = "" if getattr(thing, "__name__", "") == name else name
             with nullcontext() if is_own else suppress(InputError):
                 register(model_for(thing, load_graph("karate"), title=title))
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """A model that loops must not hang the start. Only the main thread can be interrupted."""
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    if threading.current_thread() is threading.main_thread():
+        timer.start()
+    began = time.monotonic()
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        if time.monotonic() - began < seconds:
+            raise
+        error = InputError(
+            f"a model took over {seconds} s for one epoch on 34 nodes. Does it loop?"
+        )
+        raise error.with_traceback(interrupt.__traceback__) from None
+    finally:
+        timer.cancel()
 
 
 @contextmanager

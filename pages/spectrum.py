@@ -22,7 +22,7 @@ st.subheader("Each step multiplies a pattern by its eigenvalue", anchor=False)
 
 
 def filters() -> None:
-    st.markdown(markdown("##### {}", VIEWS["filters"].title))
+    st.markdown(markdown("#### {}", VIEWS["filters"].title))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         for name in ("depth", "alpha", "learned"):
             control(name, link)

@@ -60,7 +60,7 @@ def command(*arguments, **options):
     return subprocess.run(
         [sys.executable, "-m", "gnnlab", *map(str, arguments)],
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         cwd=options.pop("cwd", ROOT),
         **options,
     )

@@ -1,10 +1,14 @@
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import gnnlab
+from gnnlab.cli.sweep import _Results
 from tests.helpers import ROOT, command
 
 
@@ -40,3 +44,25 @@ def test_an_error_is_one_line_on_stderr(arguments, message):
 def test_help_loads_no_heavy_library():
     code = "import sys, gnnlab.cli; print({'torch', 'numpy', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT) == "set()\n"
+
+
+def test_redirected_output_keeps_its_letters_under_a_windows_code_page():
+    done = command("train", "--help", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, "β" in done.stdout) == (0, True)
+
+
+def test_a_sweep_loses_nothing_while_excel_holds_its_file(tmp_path, monkeypatch):
+    out, replace = tmp_path / "r.csv", Path.replace
+    results = _Results(out)
+    results.save(pd.DataFrame({"n": [1]}))
+
+    def locked(source, target):
+        if out in (source, target):
+            raise PermissionError(13, "in use")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", locked)
+    results.save(pd.DataFrame({"n": [1, 2]}))
+    results.save(pd.DataFrame({"n": [1, 2, 3]}), is_last=True)
+    found = {file.name: file.read_text().split() for file in tmp_path.iterdir()}
+    assert found == {"r.csv": ["n", "1"], "r.new.csv": ["n", "1", "2", "3"]}

@@ -16,12 +16,17 @@ from gnnlab.ui.server.welcome import welcome
         ("memory.max", "2700000000", 8, 2),
         ("memory/memory.limit_in_bytes", "1000000000", 8, 1),
         ("memory.max", "max", 3, 3),
+        ("class/memory.max", "2700000000", 8, 2),
+        ("class/app/cpu.max", "150000 100000", 8, 2),
+        ("memory/old/memory.limit_in_bytes", "1000000000", 8, 1),
     ],
 )
 def test_workers_and_budgets_follow_the_containers_limits(
     tmp_path, monkeypatch, file, limit, cores, workers
 ):
-    (tmp_path / "memory").mkdir()
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / "own").write_text("4:memory:/old/inner\n0::/class/app\n")
+    monkeypatch.setattr(machine, "OWN_CGROUPS", tmp_path / "own")
     (tmp_path / file).write_text(f"{limit}\n")
     monkeypatch.setattr(machine, "CGROUP", tmp_path)
     monkeypatch.setattr(loky, "cpu_count", lambda: cores)

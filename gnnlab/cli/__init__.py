@@ -1,5 +1,6 @@
 """The `gnnlab` command. Heavy imports wait inside each subcommand, so that --help is instant."""
 
+import io
 import sys
 
 import click
@@ -26,6 +27,9 @@ def gnnlab() -> None:
 
 def main() -> None:
     """Every failure is one line on stderr and a non-zero exit."""
+    for stream in (sys.stdout, sys.stderr):  # redirected on Windows, they would have no α
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8")
     try:
         sys.exit(gnnlab.main(prog_name="gnnlab", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -59,6 +59,7 @@ def sweep(
                 results.save(table(points))
                 if not sys.stderr.isatty():
                     click.echo(f"{results.saved} of {total} runs", err=True)
+    results.save(table(points), is_last=True)
     rows, resumed = table(points), sum(point.cached for point in points)
     click.echo(f"Finished {total} runs; {resumed} came from the cache.", err=True)
     if as_json:
@@ -77,7 +78,7 @@ class _Results:
     """The output file, which is whole at every moment. An older one is set aside, not lost."""
 
     def __init__(self, path: Path | None) -> None:
-        self.path, self.saved = path, 0
+        self.path, self.saved, self.is_ours = path, 0, False
         if path is not None:
             self.partial = path.with_name(f"{path.name}.partial")
             try:
@@ -86,21 +87,35 @@ class _Results:
             except OSError as error:
                 raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
-    def save(self, table: "pd.DataFrame") -> None:
+    def save(self, table: "pd.DataFrame", is_last: bool = False) -> None:
+        """On Windows, a file that Excel has open cannot be replaced. It is tried again later."""
         from gnnlab.inspection.export import csv_text
 
-        if self.path is not None and len(table):
-            text = csv_text(table)
-            if self.saved == 0 and self.path.exists():
-                self._set_aside(self.path, text)
-            self.partial.write_text(text, encoding="utf-8")
-            self.partial.replace(self.path)
         self.saved = len(table)
+        if self.path is None or not len(table):
+            return
+        self.partial.write_text(text := csv_text(table), encoding="utf-8")
+        try:
+            if not self.is_ours and self.path.exists():
+                self._set_aside(self.path, text)
+            self.partial.replace(self.path)
+            self.is_ours = True
+        except PermissionError:
+            if is_last:
+                kept = self.partial.replace(_unused(self.path, "new"))
+                click.echo(
+                    f"{self.path} is open in another program, so the results are in {kept}.",
+                    err=True,
+                )
 
     @staticmethod
     def _set_aside(path: Path, text: str) -> None:
         if set(path.read_bytes().splitlines()) <= set(text.encode().splitlines()):
             return  # an interrupted start of this very sweep
-        names = (path.with_name(f"{path.stem}.old{n or ''}{path.suffix}") for n in range(10_000))
-        kept = path.replace(next(name for name in names if not name.exists()))
+        kept = path.replace(_unused(path, "old"))
         click.echo(f"{path} held other results; they are now in {kept}.", err=True)
+
+
+def _unused(path: Path, word: str) -> Path:
+    names = (path.with_name(f"{path.stem}.{word}{n or ''}{path.suffix}") for n in range(10_000))
+    return next(name for name in names if not name.exists())

@@ -142,7 +142,9 @@ def diagnosis_inputs(run: Training) -> tuple[Any, ...]:
 
 def signal_jobs(run: Training) -> tuple[Job[Signals] | None, Job[Signals]]:
     """Before training, unless that happened elsewhere, and at the chosen epoch."""
-    untrained: Job[Signals] = Job(signals, run.graph, run.plan, None, priority=Priority.LATER)
+    untrained: Job[Signals] = Job(
+        signals, run.graph, run.plan, None, priority=Priority.LATER, heavy=run.heavy
+    )
     return untrained if run.plan.trains else None, run.then(signals)
 
 

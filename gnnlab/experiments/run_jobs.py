@@ -10,10 +10,10 @@ from gnnlab.jobs.codec import size_in_bytes
 from gnnlab.jobs.job import Job, Priority, Result
 from gnnlab.training.frames import Frame
 from gnnlab.training.loop import Checkpoint, Outcome, advance
-from gnnlab.training.memory import check_fits
+from gnnlab.training.memory import check_fits, is_heavy
 from gnnlab.training.plan import Plan
 
-SLICE_SECONDS, LONGEST_SLICE = 0.2, 3.0
+SLICE_SECONDS, LONGEST_SLICE = 0.2, 1.5
 SECONDS_PER_BYTE = 5e-8
 
 
@@ -36,7 +36,9 @@ class Sliced(Job[Result]):
     def __init__(
         self, function: Callable[..., Any], graph: Graph, plan: Plan, priority: Priority, *more: Any
     ):
-        super().__init__(function, graph, plan, *more, priority=priority)
+        super().__init__(
+            function, graph, plan, *more, priority=priority, heavy=is_heavy(graph, plan)
+        )
         self.graph, self.plan = graph, plan
 
     def check(self, budget_bytes: int) -> None:

@@ -88,10 +88,17 @@ def _download(name: str, files: list[str], progress: Callable[[int, int], object
             folder(name).mkdir(parents=True, exist_ok=True)
             for file in files:
                 Path(staging, file).replace(folder(name) / file)
+    except (requests.exceptions.SSLError, requests.exceptions.ProxyError) as error:
+        cause = "the proxy refused it. Check HTTPS_PROXY"
+        if isinstance(error, requests.exceptions.SSLError):
+            cause = (
+                "the server's certificate was not trusted. Set REQUESTS_CA_BUNDLE to your network's"
+            )
+        raise InputError(f"{name} must be downloaded, but {cause}. Or: {advice}") from error
     except (requests.ConnectionError, requests.Timeout) as error:
         raise InputError(f"{name} must be downloaded, and there is no network. {advice}") from error
     except (requests.RequestException, ValueError) as error:
-        cause = "a checksum did not match" if isinstance(error, ValueError) else error
+        cause = "a checksum did not match" if isinstance(error, ValueError) else str(error)
         raise InputError(f"The download of {name} was broken ({cause}). {advice}") from error
     except OSError as error:
         raise InputError(

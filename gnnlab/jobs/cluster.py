@@ -9,6 +9,7 @@ from gnnlab.errors import InputError
 from gnnlab.fingerprints import code_digest
 
 CONNECT_SECONDS = 3
+USABLE = 0.7  # of a worker's memory: Dask pauses it at 0.8, and kills it at 0.95
 
 
 class ClusterLane:
@@ -21,12 +22,18 @@ class ClusterLane:
     def recover(self) -> None:
         pass
 
+    def usage(self) -> None:
+        """Dask watches its workers' memory itself."""
+
+    def interrupt(self) -> None:
+        pass
+
     def close(self) -> None:
         self.client.close()
 
 
 def cluster_lanes(address: str) -> tuple[list[ClusterLane], int]:
-    """One lane per worker process, and the least memory that one of them has (0 if unlimited)."""
+    """One lane per worker process, and the least memory that one may use (0 if unlimited)."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -49,4 +56,6 @@ def cluster_lanes(address: str) -> tuple[list[ClusterLane], int]:
         cause = "there are none" if isinstance(error, TimeoutError) else error
         raise InputError(f"The workers at {address} cannot be used: {cause}.") from error
     workers = client.scheduler_info(n_workers=-1)["workers"].values()
-    return [ClusterLane(client) for _ in workers], min(w["memory_limit"] or 0 for w in workers)
+    return [ClusterLane(client) for _ in workers], int(
+        USABLE * min(w["memory_limit"] or 0 for w in workers)
+    )

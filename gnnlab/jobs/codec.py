@@ -51,6 +51,8 @@ def decode(data: bytes) -> Any:
 
 def size_in_bytes(value: Any) -> int:
     """The memory of the arrays inside a result."""
+    if hasattr(type(value), "size_in_bytes"):
+        return int(value.size_in_bytes)
     if dataclasses.is_dataclass(value):
         value = [getattr(value, field.name) for field in dataclasses.fields(value)]
     if isinstance(value, dict):

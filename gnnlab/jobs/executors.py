@@ -1,12 +1,15 @@
 """Lanes: each carries one call at a time to a worker, and outlives that worker's death."""
 
 import os
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future, wait
+from contextlib import suppress
 from typing import Protocol
 
 import loky
+import psutil
 
 from gnnlab.jobs import worker
+from gnnlab.jobs.watch import Usage
 
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -21,11 +24,19 @@ class Lane(Protocol):
     def recover(self) -> None:
         """Be ready again after a call was lost."""
 
+    def usage(self) -> Usage | None:
+        """Its worker's, where that can be seen."""
+
+    def interrupt(self) -> None:
+        """End its worker, and with that its call."""
+
     def close(self) -> None: ...
 
 
 class LocalLane:
     """A pool of one process, because a death breaks a whole pool."""
+
+    _process: psutil.Process | None
 
     def __init__(self) -> None:
         self.executor: Executor = self._start()
@@ -33,14 +44,34 @@ class LocalLane:
     def recover(self) -> None:
         self.close()
         self.executor = self._start()
+        wait([self.ready])  # meanwhile, the other lanes take the calls
 
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
 
-    @staticmethod
-    def _start() -> Executor:
+    def usage(self) -> Usage | None:
+        with suppress(psutil.Error):
+            if self._process is not None:
+                memory = self._process.memory_info()
+                # The libraries' pages are shared, and counted with the server's.
+                own = memory.rss - getattr(memory, "shared", 0)
+                return Usage(own, sum(self._process.cpu_times()[:2]))
+        return None
+
+    def interrupt(self) -> None:
+        with suppress(psutil.Error):
+            if self._process is not None:
+                self._process.kill()
+
+    def _start(self) -> Executor:
+        def started(reply: Future[int]) -> None:
+            with suppress(Exception):  # it may have been closed or killed since
+                self._process = psutil.Process(reply.result())
+
+        self._process = None
         pool = loky.ProcessPoolExecutor(
             1, initializer=worker.start, initargs=(os.getpid(),), env=_ENVIRONMENT
         )
-        pool.submit(worker.warm_up)
+        pool.submit(os.getpid).add_done_callback(started)
+        self.ready = pool.submit(worker.warm_up)
         return pool

@@ -8,6 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from gnnlab.fingerprints import code_digest, digest_of
 
 Result = TypeVar("Result")
+HEAVY_BYTES = 20_000_000
 
 
 class Priority(IntEnum):
@@ -41,10 +42,15 @@ class Job(Generic[Result]):
         *arguments: Any,
         priority: Priority = Priority.URGENT,
         stored: bool = True,
+        heavy: bool = False,
     ) -> None:
         self.function, self.data, self.arguments = function, data, arguments
         self.priority, self.stored = priority, stored and not data.private
         self.inputs = jobs_in(arguments)
+        # One call of it may take many seconds.
+        self.heavy: bool = (
+            heavy or data.size_in_bytes > HEAVY_BYTES or any(j.heavy for j in self.inputs)
+        )
         code = code_digest(function.__module__), function.__qualname__
         self.key = digest_of(code, data.digest, arguments)
 

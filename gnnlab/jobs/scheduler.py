@@ -4,10 +4,11 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import cloudpickle
+import psutil
 from cachetools import LRUCache
 
 from gnnlab.errors import InputError, one_line
@@ -16,32 +17,24 @@ from gnnlab.jobs.cluster import cluster_lanes
 from gnnlab.jobs.codec import size_in_bytes
 from gnnlab.jobs.executors import Lane, LocalLane
 from gnnlab.jobs.job import Job, Priority, Result, Snapshot, with_results
+from gnnlab.jobs.viewer import Viewer
+from gnnlab.jobs.watch import FULL, Call, Ending, endings
 from gnnlab.jobs.worker import Reply, perform
-from gnnlab.machine import IDLE_WORKER_BYTES, run_budget_bytes, worker_count
+from gnnlab.machine import (
+    IDLE_WORKER_BYTES,
+    give_back_memory,
+    memory_bytes,
+    run_budget_bytes,
+    worker_count,
+)
 
 MOST_DEATHS = 3
-USAGE_HALF_LIFE = 20.0  # seconds
 FIRST_FRAME_CREDIT = 2.0  # seconds of usage that an empty screen outweighs
-UNWATCHED_BYTES = 200_000_000
+UNWATCHED_BYTES = 200_000_000  # at most, and a twentieth of the memory
+LARGE_BYTES = 30_000_000
+LOOK_SECONDS = 0.05
+SLOW_SECONDS = 4.0  # a job is heavy once a call of it has taken as long
 RETRY_AFTER = 30.0  # seconds for which a failure is remembered
-
-
-@dataclass(eq=False)
-class Viewer:
-    """One browser tab, or one command. A job gets slices only while a present viewer wants it."""
-
-    is_present: Callable[[], bool] = lambda: True
-    wants: dict[str, Job[Any]] = field(default_factory=dict)
-    wanted_before: dict[str, Job[Any]] = field(default_factory=dict)  # kept, but not worked on
-    _usage: float = 0.0
-    _charged_at: float = 0.0
-
-    def usage(self) -> float:
-        """Seconds of work done for this viewer, with older ones counting less."""
-        return self._usage * 0.5 ** ((time.monotonic() - self._charged_at) / USAGE_HALF_LIFE)
-
-    def charge(self, seconds: float) -> None:
-        self._usage, self._charged_at = self.usage() + seconds, time.monotonic()
 
 
 @dataclass
@@ -49,35 +42,53 @@ class _Entry:
     snapshot: Snapshot[Any]
     running: bool = False
     deaths: int = 0
+    heavy: bool = False
     failed_at: float = math.inf
 
+    def held(self) -> int:
+        return size_in_bytes([self.snapshot.result, self.snapshot.progress])
+
     def weight(self) -> int:
-        held = [self.snapshot.result, self.snapshot.progress]
-        return 100_000 + size_in_bytes(held) + self.snapshot.job.data.size_in_bytes
+        return 100_000 + self.held() + self.snapshot.job.data.size_in_bytes
 
 
 class Scheduler:
-    def __init__(self, lanes: Sequence[Lane], cache: Cache | None = None) -> None:
-        self.lanes, self.cache = lanes, cache or Cache()
-        self.budget_bytes = run_budget_bytes(len(lanes))
+    """If it is `shared`, its first lane takes no heavy job, so a newcomer never waits for one."""
+
+    def __init__(
+        self, lanes: Sequence[Lane], cache: Cache | None = None, shared: bool = False
+    ) -> None:
+        self.lanes, self.cache, self.shared = lanes, cache or Cache(), shared
+        self.budget_bytes, self.memory_bytes = run_budget_bytes(len(lanes)), memory_bytes()
+        self._calls = {lane: Call() for lane in lanes}
+        kept = min(UNWATCHED_BYTES, self.memory_bytes // 20)
         self._watched: dict[str, _Entry] = {}
-        self._unwatched: LRUCache[str, _Entry] = LRUCache(UNWATCHED_BYTES, _Entry.weight)
+        self._unwatched: LRUCache[str, _Entry] = LRUCache(kept, _Entry.weight)
         self._viewers: dict[Viewer, None] = {}
         self._changed = threading.Condition()
         self._closed = False
         for lane in lanes:
             threading.Thread(target=self._serve, args=(lane,), daemon=True).start()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     @classmethod
-    def start(cls, workers: int | None = None, cluster: str | None = None, most: int = 64) -> Self:
+    def start(
+        cls,
+        workers: int | None = None,
+        cluster: str | None = None,
+        most: int = 64,
+        shared: bool = False,
+    ) -> Self:
         """On a Dask cluster at that address; else on `workers` processes, or one per core."""
         if workers is not None and workers < 1:
             raise InputError(f"workers must be 1 or more, not {workers}.")
         if cluster is None:
-            return cls([LocalLane() for _ in range(workers or worker_count(most))])
+            return cls([LocalLane() for _ in range(workers or worker_count(most))], shared=shared)
         lanes, memory = cluster_lanes(cluster)
-        started = cls(lanes)
-        started.budget_bytes = max(memory - IDLE_WORKER_BYTES, 0) or run_budget_bytes()
+        started = cls(lanes, shared=shared)
+        started.budget_bytes = (
+            max(memory - IDLE_WORKER_BYTES, 10**8) if memory else run_budget_bytes()
+        )
         return started
 
     def __enter__(self) -> Self:
@@ -188,7 +199,7 @@ class Scheduler:
         return False, round(usage, 2), job.priority == Priority.LATER, seconds
 
     def _serve(self, lane: Lane) -> None:
-        while (turn := self._next_turn()) is not None:
+        while (turn := self._next_turn(lane)) is not None:
             viewer, entry, inputs = turn
             started = time.monotonic()
             try:
@@ -199,22 +210,85 @@ class Scheduler:
                 spent = time.monotonic() - started
                 viewer.charge(spent)
                 entry.snapshot = replace(snapshot, seconds=snapshot.seconds + spent)
-                entry.running = False
+                entry.running, call = False, self._calls[lane]
+                entry.heavy |= call.cpu_seconds > SLOW_SECONDS or bool(
+                    call.ending and call.ending.heavy
+                )
+                self._calls[lane] = Call(ending=call.ending)
                 if snapshot.error is not None:
                     entry.failed_at = time.monotonic()
                 self._changed.notify_all()
 
-    def _next_turn(self) -> tuple[Viewer, _Entry, dict[str, Any]] | None:
-        with self._changed:
-            while not self._closed:
+    def _next_turn(self, lane: Lane) -> tuple[Viewer, _Entry, dict[str, Any]] | None:
+        is_for_newcomers = self.shared and lane is self.lanes[0] and len(self.lanes) > 1
+        while not self._closed:
+            if self._calls[lane].ending is not None:
+                lane.recover()
+                self._calls[lane] = Call()
+            with self._changed:
                 self._set_aside_the_unwatched()
-                if (turn := min(self._ready(), key=self._rank, default=None)) is not None:
-                    viewer, job = turn
-                    entry = self._watched[job.key]
+                turns = [
+                    t for t in self._ready() if not (is_for_newcomers and self._is_heavy(t[1]))
+                ]
+                if self._closed or self._calls[lane].ending is not None:
+                    continue
+                if turns:
+                    viewer, job = min(turns, key=self._rank)
+                    entry, self._calls[lane] = self._watched[job.key], Call(job.key)
                     entry.running = True
                     return viewer, entry, {other.key: self.peek(other) for other in job.inputs}
                 self._changed.wait(timeout=5)
+        lane.close()  # it may have been started anew while the others closed
         return None
+
+    def _is_heavy(self, job: Job[Any]) -> bool:
+        return job.heavy or self._watched[job.key].heavy
+
+    def _watch(self) -> None:
+        """Time is counted in looks, so that a laptop's sleep is no long call."""
+        server = psutil.Process()
+        while not self._closed:
+            time.sleep(
+                passed := LOOK_SECONDS * (1 if any(c.key for c in self._calls.values()) else 4)
+            )
+            usages = [lane.usage() for lane in self.lanes]
+            spare = FULL * self.memory_bytes - server.memory_info().rss
+            with self._changed:
+                calls, present = (
+                    list(self._calls.values()),
+                    [v for v in self._viewers if v.is_present()],
+                )
+                for call, usage in zip(calls, usages, strict=True):
+                    call.note(passed, usage, any(call.key in viewer.wants for viewer in present))
+                is_crowded = (
+                    self.shared
+                    and calls[0].seconds > 1
+                    and not all(self._is_heavy(j) for _, j in self._ready())
+                )
+                found = endings(calls, spare, self.budget_bytes, is_crowded, self.shared)
+                call, ending = next((one for one in found if one[0].usage), (calls[0], None))
+                if ending is not None:
+                    call.ending = ending
+                    self.lanes[calls.index(call)].interrupt()
+                    self._changed.notify_all()
+                elif (
+                    self.shared
+                    and not any(c.ending for c in calls)
+                    and sum(c.memory for c in calls) > spare
+                ):
+                    self._let_go()
+
+    def _let_go(self) -> None:
+        """It is the server itself that holds too much: first spare results go, then the largest."""
+        largest = max(self._watched.values(), key=_Entry.held, default=None)
+        if self._unwatched:
+            self._unwatched.clear()
+        elif largest is not None and largest.held() > LARGE_BYTES:
+            error = "It was dropped, because this server has too little memory to keep it."
+            largest.snapshot = replace(largest.snapshot, progress=None, result=None, error=error)
+        else:
+            return
+        give_back_memory()
 
     def _take_turn(self, lane: Lane, entry: _Entry, inputs: dict[str, Any]) -> Snapshot[Any]:
         before = entry.snapshot
@@ -236,19 +310,19 @@ class Scheduler:
         """An empty reply means that the worker died, and the slice will be tried again."""
         job = entry.snapshot.job
         try:
-            call = cloudpickle.dumps((job.function, arguments)), job.data.digest
+            packed = cloudpickle.dumps((job.function, arguments)), job.data.digest
         except Exception as error:
             return Reply(error=f"It cannot be pickled, to be sent to a worker: {one_line(error)}")
         try:
-            reply: Reply = lane.executor.submit(perform, *call).result()
+            reply: Reply = lane.executor.submit(perform, *packed).result()
             if reply.needs_data:
-                reply = lane.executor.submit(perform, *call, job.data).result()
+                reply = lane.executor.submit(perform, *packed, job.data).result()
         except BaseException:  # each executor has its own ways to report a lost call
-            if not self._closed:
-                lane.recover()
-                entry.deaths += 1
-            if entry.deaths < MOST_DEATHS:
-                return Reply()
+            call = self._calls[lane]
+            call.ending = call.ending or Ending(lost=True)
+            entry.deaths += call.ending.lost
+            if call.ending.error or entry.deaths < MOST_DEATHS:
+                return Reply(error=call.ending.error)
             return Reply(error="Its worker was lost three times running, perhaps out of memory.")
         entry.deaths = 0
         return reply
@@ -260,5 +334,5 @@ class Scheduler:
             viewer.wants, viewer.wanted_before = {}, {}
         wanted = {key for v in self._viewers for key in (*v.wants, *v.wanted_before)}
         for key in [k for k, entry in self._watched.items() if not (k in wanted or entry.running)]:
-            if (entry := self._watched.pop(key)).weight() <= UNWATCHED_BYTES:
+            if (entry := self._watched.pop(key)).weight() <= self._unwatched.maxsize:
                 self._unwatched[key] = entry

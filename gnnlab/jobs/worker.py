@@ -14,7 +14,8 @@ from cachetools import LRUCache
 from gnnlab.errors import InputError, one_line
 
 PRELOADED = ("gnnlab.experiments.run_jobs", "openTSNE")
-_data: LRUCache[str, Any] = LRUCache(4)
+KEPT_BYTES = 60_000_000  # or one piece of data, however large
+_data: LRUCache[str, Any] = LRUCache(KEPT_BYTES, lambda one: min(one.size_in_bytes + 1, KEPT_BYTES))
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def _long_range(grid: Grid) -> Page:
         return of_view(part, link.but(rewire=rewire)) if first else None
 
     link, graphs = Link("long-range"), ("chains", "bottleneck", *grid.stops["graph"][1:3])
-    titles = {"usual": "The one made for it"} | {name: CATALOGUE[name].title for name in graphs}
+    titles = {"usual": "Its own"} | {name: CATALOGUE[name].title for name in graphs}
     controls = [grid.control("part", link), Control("graph", "Graph", titles, "usual")]
     uses = "part", "graph", "rewire"
     panels = [

@@ -9,7 +9,8 @@ from gnnlab.errors import InputError, NothingToShowError
 from gnnlab.figures.browser import chart_script
 from gnnlab.fingerprints import code_digest, digest_of
 from gnnlab.jobs.job import jobs_in, with_results
-from gnnlab.jobs.scheduler import Scheduler, Viewer
+from gnnlab.jobs.scheduler import Scheduler
+from gnnlab.jobs.viewer import Viewer
 from gnnlab.machine import DATA, PACKAGE
 from gnnlab.site.folder import Folder
 from gnnlab.site.grid import Grid

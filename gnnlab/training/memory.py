@@ -3,9 +3,10 @@
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import NORMS
-from gnnlab.training.plan import Plan
+from gnnlab.training.plan import Plan, uses
 
 _FLOAT = 4
+_HEAVY = 400_000_000
 _COPIES_OF_WEIGHTS = 10  # gradient, Adam's moments, the best so far, and those in transit
 _WORKING_ARRAYS = 16
 # Hidden-width arrays that a layer holds for the backward pass: per node, and per edge.
@@ -42,6 +43,13 @@ def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
     return int(_FLOAT * (layers + working + _COPIES_OF_WEIGHTS * weights + inputs))
 
 
+def is_heavy(graph: Graph, plan: Plan) -> bool:
+    """Whether an epoch may take a second or more: time follows the memory that is touched."""
+    settings = plan.settings
+    touched = _FLOAT * graph.num_nodes * settings.depth * settings.hidden
+    return max(estimated_bytes(graph, plan, settings.depth, settings.hidden), 4 * touched) > _HEAVY
+
+
 def check_fits(graph: Graph, plan: Plan, budget: int) -> None:
     depth, hidden = plan.settings.depth, plan.settings.hidden
     needed = estimated_bytes(graph, plan, depth, hidden)
@@ -49,8 +57,9 @@ def check_fits(graph: Graph, plan: Plan, budget: int) -> None:
         return
     depths = [d for d in range(1, depth) if estimated_bytes(graph, plan, d, hidden) <= budget]
     widths = [h for h in range(1, hidden) if estimated_bytes(graph, plan, depth, h) <= budget]
-    options = [f"depth {d}" for d in depths[-1:]] + [f"hidden width {h}" for h in widths[-1:]]
+    options = [f"depth {d}" for d in depths[-1:] if uses(plan.model, "depth")]
+    options += [f"hidden width {h}" for h in widths[-1:] if "hidden" in plan.settings.given()]
     raise InputError(
-        f"This run needs about {needed / 1e9:.1f} GB, and a run may take {budget / 1e9:.1f} GB "
+        f"This run needs about {needed / 1e9:.2f} GB, and a run may take {budget / 1e9:.2f} GB "
         f"here. It would fit with {' or '.join(options) or 'a smaller graph'}."
     )

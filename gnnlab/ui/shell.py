@@ -6,13 +6,15 @@ from typing import Any
 
 from gnnlab.errors import InputError
 from gnnlab.graphs import downloads
-from gnnlab.ui.server import address
+from gnnlab.graphs.catalogue import LARGE_ABOVE, origin_of
+from gnnlab.ui.server import address, engine
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.controls import control
 from gnnlab.ui.widgets.live import explained
 from gnnlab.ui.widgets.safe import st
-from gnnlab.views.link import HOME, Link
+from gnnlab.views.link import HOME, UPLOAD, Link
 
+BYTES_PER_NODE = 700  # with its edges, features and derived matrices
 _HERE = Path(__file__).parent
 
 
@@ -42,7 +44,19 @@ def run_page(pages: Mapping[str, Any]) -> None:
             with st.sidebar:
                 control("graph", link)
             _download(str(link.settings.graph))
+        _take_room(link)
         page.run()
+
+
+def _take_room(link: Link) -> None:
+    """For a large generated graph, which all who look at it share."""
+    origin = {} if link.settings.graph == UPLOAD else origin_of(link.settings)
+    key = tuple(origin.items()) if origin.get("size", 0) > LARGE_ABOVE else None
+    if key != st.session_state.get("large"):
+        engine.room().release(st.session_state.pop("large", None), engine.session())
+    if key is not None:
+        engine.room().hold(key, BYTES_PER_NODE * origin["size"], engine.session())
+        st.session_state.large = key
 
 
 def _download(graph: str) -> None:

@@ -90,7 +90,8 @@ class Link:
         if self.upload is None:
             raise InputError(
                 "This link was made with an uploaded graph, and a link cannot carry an upload. "
-                "Choose a graph, or upload the files on the Graph page."
+                "If it was yours, the server has restarted or needed the room. Choose a graph, or "
+                "upload the files on the Graph page."
             )
         return self.upload
 

@@ -11,7 +11,8 @@ from gnnlab.experiments.run_jobs import Training
 from gnnlab.fingerprints import digest_of
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.jobs.job import Job, Priority
-from gnnlab.jobs.scheduler import Scheduler, Viewer
+from gnnlab.jobs.scheduler import Scheduler
+from gnnlab.jobs.viewer import Viewer
 from gnnlab.training.frames import Frame
 
 PREVIEW_SECONDS = 1.5  # between t-SNEs of a run in training, which they slow down

@@ -9,7 +9,8 @@ import pytest
 import gnnlab
 from gnnlab.experiments.run_jobs import Training
 from gnnlab.jobs.cache import Cache
-from gnnlab.jobs.scheduler import Scheduler, Viewer
+from gnnlab.jobs.scheduler import Scheduler
+from gnnlab.jobs.viewer import Viewer
 from gnnlab.training.plan import resolve
 from tests.helpers import ROOT, command
 from tests.servers import free_port

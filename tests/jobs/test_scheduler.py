@@ -12,7 +12,8 @@ from gnnlab.experiments.run_jobs import Training
 from gnnlab.jobs.cache import Cache
 from gnnlab.jobs.executors import LocalLane
 from gnnlab.jobs.job import Job
-from gnnlab.jobs.scheduler import Scheduler, Viewer
+from gnnlab.jobs.scheduler import Scheduler
+from gnnlab.jobs.viewer import Viewer
 from gnnlab.training.plan import resolve
 
 

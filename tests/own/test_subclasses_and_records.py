@@ -126,6 +126,19 @@ def test_a_faulty_model_is_refused_with_the_cause(tmp_path, old, new, message):
         gnnlab.load_models(tmp_path / "m.py")
 
 
+def test_a_model_that_loops_does_not_hang_the_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("gnnlab.own_models.TRIAL_SECONDS", 0.5)
+    path = edited_example(
+        tmp_path,
+        (
+            "        return self.classify",
+            "        while True:\n            pass\n        return self.classify",
+        ),
+    )
+    with pytest.raises(gnnlab.InputError, match="Does it loop"):
+        gnnlab.load_models(path)
+
+
 def test_a_record_and_a_snippet_repeat_a_run_on_files_with_awkward_names(tmp_path):
     names = ['it\'s "$(x)" nodes.csv', "edges.csv"]
     for name, original in zip(names, ("nodes.csv", "edges.csv"), strict=True):

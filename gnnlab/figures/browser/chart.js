@@ -33,6 +33,8 @@ function charts() {
   }
 
   return class Chart {
+    static warmUp = hasWebGL; // the first context starts the browser's graphics, which takes a while
+
     // tell(event, value) hears of a "click" on a point, and of the position of a released "scrub".
     constructor(root, tell = () => {}) {
       root.innerHTML = MARKUP;
@@ -48,6 +50,15 @@ function charts() {
         if (this.plot.data && width && width !== this.plot.layout.width) this.draw();
       });
       this.resizes.observe(this.plot);
+      // A sleep or a driver's reset takes the WebGL context. If that goes on, SVG takes over.
+      this.plot.addEventListener("webglcontextlost", ({ target }) => {
+        if (!this.plot.contains(target)) return;
+        if ((this.losses = (this.losses ?? 0) + 1) > 2) window.gnnlabWebGL = false;
+        Plotly.purge(this.plot);
+        this.plot.replaceChildren();
+        this.shown = null;
+        this.draw();
+      }, true);
     }
 
     // head is the chart's name, where its scrubber is `at`, and whether its points are `clickable`.

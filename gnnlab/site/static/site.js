@@ -7,6 +7,8 @@ const plotly = document.getElementById("plotly");
 const plotlyLoaded = new Promise((resolve) => plotly?.addEventListener("load", resolve));
 if (location.protocol !== "file:") Chart.plotlySource = async () => (await fetch(plotly.src)).text();
 
+if (plotly) Chart.warmUp();
+
 const KEPT = 40;
 const packed = new Map(), arriving = new Map();
 window.gnnlab = { arrived: (name, text) => arriving.get(name)(text) };
@@ -72,6 +74,10 @@ function showControls(at) {
   }
 }
 
+// Each new figure gets a frame of its own, so that the first is seen without waiting for the rest.
+let turn = Promise.resolve();
+const inTurn = () => (turn = turn.then(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))));
+
 async function showPanel(section, at) {
   const name = section.dataset.panel, panel = index.panels[name], file = fileOf(panel, at), alone = parameters().get("figure");
   const [above, root, below] = all(":scope > div", section);
@@ -98,7 +104,8 @@ async function showPanel(section, at) {
     section.chart ??= new Chart(root);
     section.chart.tell = (_, value) => (content.replays && value === last ? scrubbed != null && go({ epoch: null }) : go({ [panel.scrubber]: value }));
     if (isNew) section.chart.setPlaying(false);
-    await section.chart.show({ name, at: scrubbed == null ? null : +scrubbed }, content.figure, replays);
+    if (isNew) await inTurn();
+    if (section.file === file) await section.chart.show({ name, at: scrubbed == null ? null : +scrubbed }, content.figure, replays);
   }
   section.ariaBusy = false;
 }

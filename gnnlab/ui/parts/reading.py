@@ -6,27 +6,26 @@ from typing import Any
 
 from gnnlab.graphs.communities import COMMUNITIES
 from gnnlab.graphs.graph import Graph
-from gnnlab.graphs.readers.columns import NO_LABEL, choose_roles
+from gnnlab.graphs.readers.columns import NO_LABEL, Roles
 from gnnlab.graphs.readers.edges import LISTS, MATRIX
 from gnnlab.graphs.readers.headers import MOST_TITLE_ROWS
 from gnnlab.graphs.readers.nodes import ROW_IDS
 from gnnlab.graphs.readers.numbers import DECIMALS
-from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.tables import SEPARATORS, Table
 from gnnlab.graphs.summary import MOST_LISTED
 from gnnlab.settings import Settings
 from gnnlab.ui.widgets.controls import bound
 from gnnlab.ui.widgets.safe import st
+from gnnlab.views.upload import Read
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
 Choose = Callable[..., None]
 
 
-def show_reading(
-    tables: list[Table], parsed: Parsed | None, graph: Graph | None, given: Settings, choose: Choose
-) -> None:
-    if parsed is not None:
-        _column_pickers(parsed, graph, given, choose)
+def show_reading(read: Read, given: Settings, choose: Choose) -> None:
+    tables, graph = read.tables, read.graph
+    if read.roles is not None:
+        _column_pickers(read.roles, graph, given, choose)
     if tables:
         with st.expander("How the tables are read", expanded=graph is None):
             _link_pickers(tables, given, choose)
@@ -54,14 +53,13 @@ def _pick(
     st.selectbox(label, labels, format_func=labels.__getitem__, placeholder="Choose", **chosen)
 
 
-def _column_pickers(parsed: Parsed, graph: Graph | None, given: Settings, choose: Choose) -> None:
-    roles = choose_roles(parsed, given.but(feature_columns=None))
+def _column_pickers(roles: Roles, graph: Graph | None, given: Settings, choose: Choose) -> None:
     with st.container(horizontal=True, vertical_alignment="top"):
         with st.container(width=220):
             _pick(
                 "Class column",
                 roles.label or given.label or (None if roles.label_choices else NO_LABEL),
-                [*roles.label_choices, *parsed.columns][:MOST_LISTED],
+                [*roles.label_choices, *roles.kinds][:MOST_LISTED],
                 lambda name: choose(label=name, feature_columns=None),  # they may have included it
                 {NO_LABEL: "No classes", COMMUNITIES: "Detected communities"},
             )

@@ -1,134 +1,173 @@
-"""Uploading a graph. It lives in this tab's session only, and is marked private."""
+"""Uploading a graph. It lives in the server's memory, for this tab only, and is marked private."""
 
 import io
 import zipfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import graph_title
 from gnnlab.graphs.communities import COMMUNITIES
 from gnnlab.graphs.graph import Graph
-from gnnlab.graphs.readers.files import graph_of, parse_files
-from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_UPLOAD_BYTES, Source
-from gnnlab.graphs.readers.tables import Table
 from gnnlab.machine import DATA
 from gnnlab.settings import Settings
 from gnnlab.ui.parts.reading import show_reading
-from gnnlab.ui.server import address
+from gnnlab.ui.server import address, engine
+from gnnlab.ui.widgets.live import live, queue_note, want
 from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.ui.widgets.text import download
 from gnnlab.views.link import UPLOAD, Link
+from gnnlab.views.upload import Files, Read, reading
 
 FORMATS = (
     "An edge table with any node tables (CSV, TSV, text, xlsx, Parquet), an adjacency matrix, "
     "GraphML, GML, GEXF, Pajek, node-link JSON, Matrix Market or npz, also zipped. Up to 50 MB, "
     "200,000 nodes and 2 million edges."
 )
-_OF_COLUMNS = {"label", "feature_columns", "split"}  # these need no file to be parsed again
+BRIEF_SECONDS = 1.0
+_OF_COLUMNS = {"label", "feature_columns", "split"}  # any other choice may change the columns
 
 
 @dataclass
 class Draft:
     """Files that have been uploaded, with the user's choices, and what they make."""
 
-    sources: list[Source]
+    files: Files
     beside: object  # the graph that was in use when they came
     choices: Settings = field(default_factory=Settings)
-    tables: list[Table] = field(default_factory=list)
-    parsed: Parsed | None = None
-    graph: Graph | None = None
-    error: str | None = None
+    read: Read | None = None  # until a worker has answered
 
     def choose(self, **changes: Any) -> None:
-        """From a callback. Where these files are in use, every page follows."""
         if changes.keys() - _OF_COLUMNS:
-            self.parsed, changes = None, dict.fromkeys(_OF_COLUMNS) | changes
-        self.choices = self.choices.but(**changes)
-        self.read()
-        in_use = st.session_state.get("used") is self and address.link().settings.graph == UPLOAD
-        if in_use and self.graph is not None:
-            self.use()
+            changes = dict.fromkeys(_OF_COLUMNS) | changes
+        self.choices, self.read = self.choices.but(**changes), None
 
-    def use(self) -> None:
-        assert self.graph is not None
-        self.beside, st.session_state.used = UPLOAD, self
-        address.use_upload(self.graph)
 
-    def read(self) -> None:
-        self.graph = self.error = None
-        try:
-            if sum(len(source.data) for source in self.sources) > MAX_UPLOAD_BYTES:
-                raise InputError("Together these files pass the limit of 50 MB for an upload.")
-            if self.parsed is None:
-                self.tables = []
-                self.parsed = parse_files(self.sources, self.choices, self.tables)
-            self.graph = replace(graph_of(self.sources, self.parsed, self.choices), private=True)
-        except InputError as error:
-            self.error = str(error)
+@dataclass
+class Uploads:
+    """One tab's. They outlast its session, so that a closed lid loses nothing."""
+
+    latest: Draft
+    used: Draft | None = None
+    graph: Graph | None = None  # the last good reading of `used`
+
+    def use(self, draft: Draft) -> None:
+        assert draft.read is not None
+        draft.beside, self.used, self.graph = UPLOAD, draft, draft.read.graph
+        address.change(graph=UPLOAD, node=None, other=None, eigenvector=None)
+
+    def keep(self) -> None:
+        drafts = list(filter(None, (self.latest, self.used)))
+        large = [self.graph, *(d.files for d in drafts), *(d.read and d.read.graph for d in drafts)]
+        size = sum({id(one): one.size_in_bytes for one in large if one}.values())
+        engine.room().hold(address.tab().token, size, engine.session(), self)
 
 
 def uploader() -> None:
+    key = f"files-{st.session_state.setdefault('uploaders', 0)}"
+
     def received() -> None:
-        sources = [Source(file.name, file.getvalue()) for file in st.session_state.files]
-        used: Draft | None = st.session_state.get("used")
-        is_new = sources and (used is None or sources != used.sources)
-        st.session_state.draft = Draft(sources, address.link().settings.graph) if is_new else used
+        files = Files(tuple(Source(file.name, file.getvalue()) for file in st.session_state[key]))
+        uploads, draft = address.uploads(), Draft(files, address.link().settings.graph)
+        uploads = uploads or Uploads(draft)
+        is_used = not files.sources or files == getattr(uploads.used, "files", None)
+        uploads.latest = uploads.used if uploads.used and is_used else draft
+        engine.room().release(("arriving", engine.session()), engine.session())
+        if files.size_in_bytes > MAX_UPLOAD_BYTES:
+            _refuse(uploads, "Together these files pass the limit of 50 MB for an upload.")
+        _keep(uploads, uploads.latest)
 
     st.file_uploader(
-        "Your own graph", accept_multiple_files=True, key="files", on_change=received, help=FORMATS
+        "Your own graph", accept_multiple_files=True, key=key, on_change=received, help=FORMATS
     )
     download("An example", _example, "gnnlab-example.zip", "application/zip")
 
 
 def draft_on_show(link: Link) -> Graph | None:
     """Let the user see and correct how their files were read. Returns a graph to preview."""
-    draft: Draft | None = st.session_state.get("draft")
-    if draft is None:
+    uploads: Uploads | None = address.uploads()
+    if uploads is None or not (uploads.latest.files.sources or uploads.latest.read):
         return None
-    if draft.graph is None and draft.error is None:
-        with st.spinner("Reading…"):
-            draft.read()
-    if draft.error is not None:
-        st.error(draft.error)
-    if not (draft.tables or draft.parsed or draft.choices.given()):  # there is nothing to correct
-        draft = st.session_state.get("used") or draft
-    in_use = draft.graph is link.upload is not None and link.settings.graph == UPLOAD
-    previewed = None if in_use or link.settings.graph != draft.beside else draft.graph
+    draft, read = uploads.latest, _awaited(uploads, uploads.latest)
+    if read is not None and read.error is not None:
+        st.error(read.error)
+    if read is not None and not (read.tables or read.roles or draft.choices.given()):
+        draft = uploads.used or draft  # nothing of the latest files can be corrected
+        read = _awaited(uploads, draft)
+    if read is None:
+        return None
+    in_use = read.graph is uploads.graph is not None and link.settings.graph == UPLOAD
+    previewed = None if in_use or link.settings.graph != draft.beside else read.graph
     with st.container(horizontal=True, vertical_alignment="center"):
         if in_use:
             st.success("Every page uses your files, as they are read here.")
         else:
-            _not_in_use(draft, link, previewed is not None)
-    if draft.tables or draft.parsed or draft.choices.given():
-        show_reading(draft.tables, draft.parsed, draft.graph, draft.choices, draft.choose)
+            other = (
+                "your earlier reading"
+                if link.settings.graph == UPLOAD
+                else graph_title(link.graph())
+            )
+            state = "Your files are not in use." if previewed is None else "This is a preview."
+            say = st.markdown if read.graph is None else st.info  # an error stands above it already
+            say(markdown("**{}** The other pages use {}.", state, other))
+            if read.graph is not None:
+                st.button("Use this graph", type="primary", on_click=uploads.use, args=(draft,))
+    show_reading(read, draft.choices, draft.choose)
     return previewed
-
-
-def _not_in_use(draft: Draft, link: Link, previewed: bool) -> None:
-    other = "your earlier reading" if link.settings.graph == UPLOAD else graph_title(link.graph())
-    state = "This is a preview." if previewed else "Your files are not in use."
-    say = st.markdown if draft.graph is None else st.info  # an error stands above it already
-    say(markdown("**{}** The other pages use {}.", state, other))
-    if draft.graph is not None:
-        st.button("Use this graph", type="primary", on_click=draft.use)
 
 
 def offer_communities(graph: Graph) -> None:
     """Where a page would train on an upload that has no classes."""
-    used: Draft = st.session_state.used
+    uploads: Uploads = address.uploads()
+    assert uploads.used is not None
     if graph.num_edges == 0:
         st.info("This graph has no classes to learn, and no edges in which to detect communities.")
-    elif used.choices.label == COMMUNITIES and used.error:
-        st.error(used.error)
-    else:
+    elif (read := _awaited(uploads, uploads.used)) and uploads.used.choices.label == COMMUNITIES:
+        st.error(read.error)
+    elif read:
         st.info("This graph has no classes to learn. Choose a class column on the Graph page, or:")
-        st.button(
-            "Train on detected communities",
-            type="primary",
-            on_click=lambda: used.choose(label=COMMUNITIES),
-        )
+        detect = {"on_click": uploads.used.choose, "kwargs": {"label": COMMUNITIES}}
+        st.button("Train on detected communities", type="primary", **detect)  # type: ignore[arg-type]
+
+
+def _awaited(uploads: Uploads, draft: Draft) -> Read | None:
+    """Its reading. Until a worker has made it, the page says so, and is drawn anew afterwards."""
+    job = reading(draft.files, draft.choices) if draft.read is None else None
+
+    def wait() -> None:
+        assert job is not None
+        want(job)
+        engine.scheduler().wait(lambda: engine.scheduler().are_done([job]), BRIEF_SECONDS)
+        if (found := want(job)).done:
+            draft.read = found.result or Read([], error=found.error)
+            _keep(uploads, draft)
+            if draft is uploads.used and draft.read.graph is not None:  # every page follows
+                uploads.graph = draft.read.graph
+            st.rerun()
+        st.info(f"Reading your files… {queue_note()}")
+
+    if job is not None:
+        live("reading", wait)
+    return draft.read
+
+
+def _keep(uploads: Uploads, draft: Draft) -> None:
+    try:
+        uploads.keep()
+    except InputError as error:
+        if draft is uploads.used:
+            draft.read = Read([], error=str(error))
+        else:
+            _refuse(uploads, str(error))
+        uploads.keep()
+
+
+def _refuse(uploads: Uploads, reason: str) -> None:
+    """Let go of the latest files, which the uploader holds too."""
+    uploads.latest = Draft(Files(()), None, read=Read([], error=reason))
+    st.session_state.uploaders += 1
+    engine.drop_uploaded_files()
 
 
 def _example() -> bytes:

@@ -35,7 +35,7 @@ def show_grid(names: Collection[str], link: Link, columns: int = 2) -> None:
     for name, place in zip(names, places, strict=False):
         with place:
             if isinstance(names, dict):
-                st.markdown(markdown("##### {}", names[name]))
+                st.markdown(markdown("#### {}", names[name]))
             show(name, link)
 
 

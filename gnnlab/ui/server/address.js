@@ -21,7 +21,7 @@ function push(address) {
 
 // As state and not as a trigger, so that no later message can crowd it out.
 function report() {
-  const visit = { number: (tab.visit = Math.random()), query: location.search.slice(1) };
+  const visit = { number: (tab.visit = Math.random()), query: location.search.slice(1), token: tab.token };
   tab.confirmed = false;
   setTimeout(() => tab.setStateValue("visit", visit));
 }
@@ -44,11 +44,22 @@ if (!tab.pushState) {
   // A page that was drawn before the last Back would add itself to the history on arrival.
   history.pushState = (...entry) => tab.confirmed && tab.pushState(...entry);
   addEventListener("popstate", report);
+  // After a long break the server has a new session, which knows none of this page's widgets.
+  const app = document.querySelector("[data-test-connection-state]");
+  new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && report())
+    .observe(app, { attributeFilter: ["data-test-connection-state"] });
   for (const type of ["pointerover", "focusin", "click"]) addEventListener(type, follow, true);
 }
 
 export default function ({ data, setStateValue }) {
-  const restarted = tab.session && tab.session !== data.session;
+  // The token finds this tab's upload again, after a reload too.
+  try {
+    tab.token ??= sessionStorage.gnnlabToken ??= data.token;
+  } catch {
+    tab.token ??= data.token;
+  }
+  const isNew = tab.session !== data.session;
+  const restarted = isNew && (tab.session || tab.token !== data.token);
   Object.assign(tab, { setStateValue, session: data.session, pages: data.pages });
   if (restarted) report();
   tab.confirmed = data.visit === tab.visit;

@@ -9,10 +9,10 @@ from typing import Any
 import streamlit as st
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.graph import Graph
 from gnnlab.settings import GRAPH_SETTINGS
+from gnnlab.ui.server import engine
 from gnnlab.ui.server.scripts import component
-from gnnlab.views.link import UPLOAD, Link, as_query, parse_link
+from gnnlab.views.link import Link, as_query, parse_link
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Tab:
     query: str = ""
     visit: float | None = None  # the browser's name for its last Back, Forward or page link
     move: str | None = None  # where the actions since then have led
-    upload: Graph | None = None
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # under which its upload is kept
     left_at: dict[str, Link] = field(default_factory=dict)  # by page, the most recent last
     session: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -31,12 +31,17 @@ def tab() -> Tab:
     visit = st.session_state.get("address", {}).get("visit")
     if visit and visit["number"] != own.visit:
         own.visit, own.query, own.move = visit["number"], str(visit["query"]), None
+        own.token = str(visit.get("token") or own.token)
     return own
 
 
 def link() -> Link:
     own = tab()
-    return parse_link(own.query, own.page, own.upload)
+    return parse_link(own.query, own.page, getattr(uploads(), "graph", None))
+
+
+def uploads() -> Any:
+    return engine.room().get(tab().token, engine.session())
 
 
 def go(target: Link) -> None:
@@ -51,11 +56,6 @@ def change(**changes: Any) -> None:
     """From a callback."""
     if (changed := link().chosen(**changes)) != link():
         go(changed)
-
-
-def use_upload(graph: Graph) -> None:
-    tab().upload = graph
-    change(graph=UPLOAD, node=None, other=None, eigenvector=None)
 
 
 def link_to(page: str) -> Link:
@@ -83,6 +83,12 @@ def arrive(page: str, pages: Iterable[str]) -> None:
     except InputError:
         pass  # the page says what is wrong with it
     addresses = {Link(name).address: link_to(name).address for name in pages}
-    data = {"session": own.session, "visit": own.visit, "move": own.move, "pages": addresses}
+    data = {
+        "session": own.session,
+        "token": own.token,
+        "visit": own.visit,
+        "move": own.move,
+        "pages": addresses,
+    }
     script = Path(__file__).with_suffix(".js")
     component(script)(key="address", data=data, on_visit_change=lambda: None)

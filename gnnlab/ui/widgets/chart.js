@@ -6,9 +6,11 @@ const Chart = charts();
 const server = document.querySelector('script[src*="static/js/"]').src.split("static/js/")[0];
 const src = `${server}component/PLOTLY_COMPONENT/plotly.min.js`;
 Chart.plotlySource = async () => (await fetch(src)).text();
-const loadPlotly = () => (window.gnnlabPlotly ??= new Promise((onload, onerror) => {
-  document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-}).catch((error) => { delete window.gnnlabPlotly; throw error; }));
+const loadPlotly = () => (window.gnnlabPlotly ??= new Promise(function attempt(onload) {
+  const script = Object.assign(document.createElement("script"), { src, onload });
+  script.onerror = () => { script.remove(); setTimeout(attempt, 2000, onload); };
+  document.head.append(script);
+}));
 
 async function show(root, bytes) {
   const received = (root.received = {}), cut = bytes.indexOf(10);

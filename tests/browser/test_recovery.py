@@ -1,0 +1,54 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.test_upload import EDGES, go_to, upload
+from tests.servers import new_page, server, settle
+
+DRAWN = "canvas => !canvas.getContext('webgl').isContextLost()"
+
+
+def test_a_failed_load_of_plotly_and_a_lost_webgl_context_both_heal(app, browser):
+    page = new_page(browser)
+    page.route("**/plotly.min.js", lambda route: route.abort(), times=1)
+    page.goto(f"{app.url}/?graph=karate&depth=2&versus=none")
+    settle(page)
+    canvas = page.locator(".gl-canvas-context").first
+    canvas.evaluate("c => c.getContext('webgl').getExtension('WEBGL_lose_context').loseContext()")
+    page.wait_for_function(f"[...document.querySelectorAll('.gl-canvas-context')].every({DRAWN})")
+    settle(page)
+    assert canvas.evaluate(DRAWN)
+    page.context.close()
+
+
+@pytest.mark.slow
+def test_after_a_closed_lid_the_first_move_counts_and_the_upload_is_there(tmp_path, browser):
+    with server(tmp_path, GNNLAB_WORKERS="1", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as app:
+        page, lid, sockets = new_page(browser), {"open": True}, []
+
+        def connect(socket):
+            if lid["open"]:
+                sockets.extend([socket, socket.connect_to_server()])
+            else:
+                socket.close()
+
+        page.route_web_socket("**/stream", connect)
+        page.goto(f"{app.url}/graph?graph=karate")
+        upload(
+            page, edges=EDGES, nodes="id,class\n" + "".join(f"n{n},{n % 2}\n" for n in range(1, 9))
+        )
+        page.get_by_role("button", name="Use this graph").click()
+        go_to(page, "Lab")
+        lid["open"] = False
+        for socket in sockets:
+            socket.close()
+        page.wait_for_timeout(4_000)
+        lid["open"] = True
+        page.locator("[data-test-connection-state=CONNECTED]").wait_for()
+        settle(page)
+        page.get_by_role("slider", name="Depth").press("ArrowLeft")
+        status = page.locator(".gnnlab-status").first
+        expect(status).to_contain_text("depth 31Test accuracy", timeout=60_000)
+        expect(page.locator(".gnnlab-about").first).to_contain_text("edges.csv")
+        page.get_by_role("button", name="Step").click()
+        expect(status).to_contain_text("Epoch 0")
+        page.context.close()

@@ -1,0 +1,51 @@
+import pytest
+
+import gnnlab
+from gnnlab.training.memory import check_fits
+from gnnlab.training.plan import resolve
+from gnnlab.ui.server.room import Room
+from scripts.check_platform import obstacle
+
+
+def test_the_room_is_never_overfull_and_only_the_absent_lose_their_place():
+    present = {"a", "b", "c"}
+    room = Room(100, present.__contains__)
+    room.hold("first", 60, "a", "A's")
+    room.hold("first", 60, "b", "A's")  # shared, so counted once
+    with pytest.raises(gnnlab.InputError, match="no room"):
+        room.hold("second", 60, "c", "C's")
+    present -= {"a", "b"}
+    assert room.tidy() == {"a", "b"}
+    room.hold("small", 30, "c", "C's")
+    assert room.size_of("first") == 60  # a closed lid may open again
+    room.hold("second", 60, "c", "C's")
+    assert (room.get("first", "a"), room.get("small", "c")) == (None, "C's")
+
+
+@pytest.mark.parametrize("model", ["sgc", "gcn", "ppnp"])
+def test_advice_names_only_a_setting_that_the_run_has_and_a_value_that_fits(cora, model):
+    plan = resolve(cora, gnnlab.Settings(model=model, hidden=8, depth=64))
+    for budget in range(1_000_000, 40_000_000, 500_000):
+        try:
+            check_fits(cora, plan, budget)
+        except gnnlab.InputError as error:
+            for advice in str(error).partition("fit with ")[2].rstrip(".").split(" or "):
+                if advice != "a smaller graph":
+                    name, value = advice.split()[0], int(advice.split()[-1])
+                    assert value < plan.settings.given()[name]
+                    check_fits(cora, resolve(cora, plan.settings.but(**{name: value})), budget)
+
+
+@pytest.mark.parametrize(
+    ("machine", "words"),
+    [
+        (("linux", "aarch64", "", (3, 14)), ""),
+        (("darwin", "arm64", "14.2", (3, 11)), ""),
+        (("darwin", "x86_64", "15.1", (3, 12)), "Apple silicon"),
+        (("darwin", "arm64", "13.6", (3, 12)), "macOS 14"),
+        (("win32", "arm64", "", (3, 12)), "x86-64"),
+        (("linux", "x86_64", "", (3, 15)), "3.11 to 3.14"),
+    ],
+)
+def test_make_names_a_machine_that_torch_has_no_wheel_for(machine, words):
+    assert words in obstacle(*machine) if words else not obstacle(*machine)
