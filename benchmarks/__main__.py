@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("epochs", "families", "picture", "modules", "graphs", "pages", "wide", "room")
+NAMES = (
+    "epochs",
+    "families",
+    "picture",
+    "modules",
+    "graphs",
+    "pages",
+    "wide",
+    "room",
+    "greedy",
+    "peaks",
+)
 LONG = ("site", "soak")  # a quarter of an hour each, so only on request
 
 for name in sys.argv[1:] or NAMES:

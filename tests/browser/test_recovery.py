@@ -49,6 +49,7 @@ def test_after_a_closed_lid_the_first_move_counts_and_the_upload_is_there(tmp_pa
         status = page.locator(".gnnlab-status").first
         expect(status).to_contain_text("depth 31Test accuracy", timeout=60_000)
         expect(page.locator(".gnnlab-about").first).to_contain_text("edges.csv")
+        settle(page)
         page.get_by_role("button", name="Step").click()
         expect(status).to_contain_text("Epoch 0")
         page.context.close()

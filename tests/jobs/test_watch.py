@@ -63,13 +63,16 @@ def test_heavy_jobs_that_never_end_stop_no_newcomer_and_end_with_their_tab(
         while True:
             pass
 
+    def echo(graph, word):
+        return word
+
     monkeypatch.setattr(watch, "UNWANTED_SECONDS", 0.2)
     greedy = Viewer()
     for number in range(4):
         shared.want(greedy, Job(loop, karate, number, heavy=True))
-    assert ended(shared, Job(lambda graph: "served", karate)).result == "served"
+    assert ended(shared, Job(echo, karate, "served")).result == "served"
     greedy.is_present = lambda: False
-    assert ended(shared, Job(lambda graph: "free", karate, heavy=True)).result == "free"
+    assert ended(shared, Job(echo, karate, "free", heavy=True)).result == "free"
 
 
 @pytest.mark.slow
