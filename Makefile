@@ -2,14 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 CPU_TORCH := https://download.pytorch.org/whl/cpu
 
-.PHONY: run test lint bench browser-tools
+.PHONY: run test test-all lint bench browser-tools
 
 run: .venv/.app
 	$(BIN)/streamlit run app.py
 
 # The tests start dozens of processes, which should not each compile the package again.
-test: lint browser-tools
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -q -n 2 --dist loadfile
+test: CHOSEN := not slow
+test test-all: lint browser-tools
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -q -n 2 --dist loadfile -m "$(CHOSEN)"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """The estimate of a run's memory, against the peak that it really reaches."""
 
+import os
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -9,6 +10,7 @@ import psutil
 
 import gnnlab
 from benchmarks.report import table
+from gnnlab.jobs.executors import ENVIRONMENT
 from gnnlab.training.memory import estimated_bytes
 
 DEPTH, HIDDEN = 16, 128
@@ -26,7 +28,7 @@ CASES: list[dict[str, Any]] = [
 
 
 def row(case: dict[str, Any]) -> list[str]:
-    """In a process of its own, from after its libraries are loaded."""
+    """In a process set up like a worker, from after its libraries are loaded."""
     graph, process, ended = gnnlab.load_graph("pubmed"), psutil.Process(), threading.Event()
     gnnlab.train("karate", epochs=1, objective="unsupervised")
     sizes = [process.memory_info().rss]
@@ -44,5 +46,6 @@ def row(case: dict[str, Any]) -> list[str]:
 
 
 def main() -> None:
+    os.environ.update(ENVIRONMENT)
     with ProcessPoolExecutor(2, get_context("spawn"), max_tasks_per_child=1) as pool:
         table(f"Pubmed, width {HIDDEN}", ["Run", "Estimate", "Peak"], pool.map(row, CASES))

@@ -1,6 +1,7 @@
 """A user's own models, from a Python file on this machine. No page can reach this."""
 
 import _thread
+import signal
 import sys
 import threading
 import time
@@ -79,9 +80,12 @@ def _adopt_from(module: types.ModuleType) -> None:
 @contextmanager
 def _within(seconds: float) -> Iterator[None]:
     """A model that loops must not hang the start. Only the main thread can be interrupted."""
-    timer = threading.Timer(seconds, _thread.interrupt_main)
-    if threading.current_thread() is threading.main_thread():
-        timer.start()
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # A program started in the background ignores interrupts.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    (timer := threading.Timer(seconds, _thread.interrupt_main)).start()
     began = time.monotonic()
     try:
         yield
@@ -94,6 +98,7 @@ def _within(seconds: float) -> Iterator[None]:
         raise error.with_traceback(interrupt.__traceback__) from None
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager

@@ -47,7 +47,8 @@ def fit_probe(x: Matrix, labels: Array, classes: int) -> tuple[Array, Array]:
             x = x @ basis
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", message=".*number of unique classes.*")
-            fitted = LogisticRegression(C=INVERSE_PENALTY).fit(x, labels)
+            # Weighting the data sets the penalty, whose own keyword differs between versions.
+            fitted = LogisticRegression().fit(x, labels, np.full(len(x), INVERSE_PENALTY))
         scored = present[-len(fitted.coef_) :]  # of two classes, only the second has a score
         weights[:, scored] = fitted.coef_.T if basis is None else basis @ fitted.coef_.T
         weights /= spread

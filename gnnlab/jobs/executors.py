@@ -11,10 +11,13 @@ import psutil
 from gnnlab.jobs import worker
 from gnnlab.jobs.watch import Usage
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     # loky would take a large run's activations for a leak, and restart the worker every second.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+    # Before 2.38, glibc caches the offcuts of aligned blocks, and so cannot use a freed tensor's
+    # room for the next: a deep run took ten times its size.
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
 }
 
 
@@ -70,7 +73,7 @@ class LocalLane:
 
         self._process = None
         pool = loky.ProcessPoolExecutor(
-            1, initializer=worker.start, initargs=(os.getpid(),), env=_ENVIRONMENT
+            1, initializer=worker.start, initargs=(os.getpid(),), env=ENVIRONMENT
         )
         pool.submit(os.getpid).add_done_callback(started)
         self.ready = pool.submit(worker.warm_up)

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -135,8 +136,10 @@ def test_a_model_that_loops_does_not_hang_the_start(tmp_path, monkeypatch):
             "        while True:\n            pass\n        return self.classify",
         ),
     )
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as after `gnnlab app &`
     with pytest.raises(gnnlab.InputError, match="Does it loop"):
         gnnlab.load_models(path)
+    assert signal.signal(signal.SIGINT, usual) is signal.SIG_IGN
 
 
 def test_a_record_and_a_snippet_repeat_a_run_on_files_with_awkward_names(tmp_path):
