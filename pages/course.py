@@ -115,7 +115,7 @@ with st.container(key="lesson-feedback"):
 
 link = clinic.treatment(step, address.link()) if lesson.is_clinic else step.link_at(address.link())
 shown = "lab" if lesson.is_clinic else step.figure
-beside, figure = st.columns([1, 2.6], gap="medium")
+beside, figure = st.columns([1, 2.9], gap="medium")
 with beside, st.container(key="lesson-controls"):
     with st.container(key="lesson-instruction"):
         st.markdown(Markdown(step.lesson_learned))

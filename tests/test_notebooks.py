@@ -1,6 +1,7 @@
 """Both notebooks, top to bottom, in a real kernel. A last cell checks what their text claims."""
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from tests.helpers import ROOT
@@ -8,6 +9,11 @@ from tests.helpers import ROOT
 PLACEHOLDER = "return (a_hat @ h) @ self.weight  # YOUR CODE HERE"
 SOLUTION = """s = (1 - self.alpha) * (a_hat @ h) + self.alpha * h_0
         return (1 - self.beta) * s + self.beta * s @ self.weight"""
+
+
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # torch's threads crawl beside another test process
 
 
 def read(name):
@@ -23,6 +29,7 @@ def outputs_of(notebook, claims, folder):
     return "".join(output.get("text", "") for output in outputs), figures
 
 
+@pytest.mark.slow
 def test_the_tour_diagnoses_and_repairs_a_pyg_model(tmp_path):
     claims = """
 assert broken.test_accuracy == int(right[data.test_mask].sum()) / 1000 < 0.5

@@ -30,7 +30,9 @@ WITH_THE_NEXT_TICK = """() => {
 }"""
 
 
-@pytest.fixture(scope="module", params=[0, 0.2], ids=["direct", "delayed"])
+@pytest.fixture(
+    scope="module", params=[0, pytest.param(0.2, marks=pytest.mark.slow)], ids=["direct", "delayed"]
+)
 def site(request, app):
     with servers.delaying_proxy(app.port, request.param) as url:
         yield url

@@ -42,6 +42,7 @@ def test_behind_the_documented_nginx_under_a_sub_path(tmp_path, page):
                 proxy.kill()
 
 
+@pytest.mark.slow
 def test_a_link_survives_a_killed_worker_a_corrupt_cache_and_a_restart(tmp_path, page):
     shown = []
     for _ in range(2):

@@ -42,6 +42,7 @@ def test_a_slider_retrains_and_the_url_reproduces_it(visit):
 
 
 @pytest.mark.parametrize(("second", "depth"), [("ArrowRight", 6), ("ArrowLeft", 4)])
+@pytest.mark.slow
 def test_on_a_slow_network_a_second_move_does_not_undo_the_first(page, visit, second, depth):
     on_the_way, slow = [], False
 

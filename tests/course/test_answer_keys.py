@@ -341,6 +341,7 @@ def test_the_marked_answer_is_the_only_true_one(name):
     assert len(step.controls) <= 2
 
 
+@pytest.mark.slow
 def test_homework_answers_follow_the_students_seed_and_hold_under_other_arithmetic(karate):
     found = list(answers(39))
     assert len(found) == 6

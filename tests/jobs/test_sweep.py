@@ -61,6 +61,7 @@ def test_the_command_refuses_a_sweep_along_nothing():
     assert "homophily has no effect on cora" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_command_resumes_after_a_kill_and_keeps_an_older_file(tmp_path):
     out = tmp_path / "results.csv"
     out.write_text("last week's results")

@@ -68,6 +68,7 @@ def test_a_built_in_models_own_hyperparameter_is_a_flag_too():
     assert json.loads(command("train", *flags).stdout)["settings"]["last_share"] == 0.3
 
 
+@pytest.mark.slow
 def test_an_edit_to_an_imported_module_is_not_served_the_old_result(tmp_path):
     uses_helper = ("import gnnlab", "import gnnlab\nimport my_helper")
     path = edited_example(tmp_path, uses_helper, ("classify(h)", "classify(my_helper.scaled(h))"))
