@@ -80,14 +80,9 @@ def cases(app: Server, browser: Any, folder: Path) -> dict[str, Callable[[], str
             page.goto(f"{app.url}/graph?graph=karate")
             page.locator("input[type=file]").wait_for(state="attached")
         for page in pages:
-            own = [
-                {
-                    "name": f"{next(_seeds)}-{n}",
-                    "mimeType": "text/csv",
-                    "buffer": (folder / n).read_bytes(),
-                }
-                for n in names
-            ]
+            own = [folder / f"{next(_seeds)}-{name}" for name in names]  # no two share a reading
+            for name, copy in zip(names, own, strict=True):
+                copy.hardlink_to(folder / name)
             page.locator("input[type=file]").set_input_files(own)
         return pages
 
