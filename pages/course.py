@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gnnlab.course import clinic
+from gnnlab.course.lesson_files import Answer
 from gnnlab.course.lessons import lessons
 from gnnlab.errors import InputError
 from gnnlab.settings import SETTINGS
@@ -95,7 +96,8 @@ with bar:
             key=f"go-{label}",
         )
 
-if guess is None:
+
+def ask() -> None:
     asking, chart = st.columns([2, 3] if lesson.is_clinic else [3, 1], gap="medium")
     with asking, st.container(key="lesson-question"):
         st.markdown(Markdown(f"{step.prose}\n\n**{step.question}**"))
@@ -108,33 +110,42 @@ if guess is None:
             live("patient", partial(show, step.figure, step.link.but(verdict=False)))
             most = int(SETTINGS["seed"].high or 0)
             st.number_input("Your seed", 0, most, width=180, **bound("seed", seed, draw_patients))
-    st.stop()
 
-with st.container(key="lesson-feedback"):
-    (st.success if guess.right else st.warning)(Markdown(step.feedback(guess)))
 
-link = clinic.treatment(step, address.link()) if lesson.is_clinic else step.link_at(address.link())
-shown = "lab" if lesson.is_clinic else step.figure
-beside, figure = st.columns([1, 2.9], gap="medium")
-with beside, st.container(key="lesson-controls"):
-    with st.container(key="lesson-instruction"):
-        st.markdown(Markdown(step.lesson_learned))
-    if lesson.is_clinic:
-        live("cure", partial(say_if_cured, link))
-    for name in step.controls:
-        control(name, link, link.models() if link.page == "lab" else ())
-    st.button("Open in the full page", on_click=address.go, args=(link,), width="stretch")
-    control("present", link)
-with figure, st.container(key="lesson-figure"):
-    live("lesson", partial(AS_IT_GOES.get(shown, partial(show, shown)), link))
+def reveal(guess: Answer) -> None:
+    with st.container(key="lesson-feedback"):
+        (st.success if guess.right else st.warning)(Markdown(step.feedback(guess)))
 
-with st.container(width=820):
-    if here == order[-1]:
-        st.markdown(Markdown("**That is the end of the course.** The other pages are yours."))
-    if lesson.deeper:
-        with st.expander("Go deeper"):
-            st.markdown(Markdown(lesson.deeper))
-    with st.expander("The question, and every answer explained"):
-        st.markdown(Markdown(f"{step.prose}\n\n**{step.question}**"))
-        st.markdown(Markdown(step.explained))
-        st.button("Ask it again", on_click=student.answer, args=(step, None))
+    link = (
+        clinic.treatment(step, address.link()) if lesson.is_clinic else step.link_at(address.link())
+    )
+    shown = "lab" if lesson.is_clinic else step.figure
+    beside, figure = st.columns([1, 2.9], gap="medium")
+    with beside, st.container(key="lesson-controls"):
+        with st.container(key="lesson-instruction"):
+            st.markdown(Markdown(step.lesson_learned))
+        if lesson.is_clinic:
+            live("cure", partial(say_if_cured, link))
+        for name in step.controls:
+            control(name, link, link.models() if link.page == "lab" else ())
+        st.button("Open in the full page", on_click=address.go, args=(link,), width="stretch")
+        control("present", link)
+    with figure, st.container(key="lesson-figure"):
+        live("lesson", partial(AS_IT_GOES.get(shown, partial(show, shown)), link))
+
+    with st.container(width=820):
+        if here == order[-1]:
+            st.markdown(Markdown("**That is the end of the course.** The other pages are yours."))
+        if lesson.deeper:
+            with st.expander("Go deeper"):
+                st.markdown(Markdown(lesson.deeper))
+        with st.expander("The question, and every answer explained"):
+            st.markdown(Markdown(f"{step.prose}\n\n**{step.question}**"))
+            st.markdown(Markdown(step.explained))
+            st.button("Ask it again", on_click=student.answer, args=(step, None))
+
+
+if guess is None:
+    ask()
+else:
+    reveal(guess)

@@ -47,10 +47,6 @@ with st.sidebar:
         args=(address.link_to("course"),),
     )
 
-if link.graph().num_classes == 0:
-    offer_communities(link.graph())
-    st.stop()
-
 
 def through_the_layers(link: Link, plots: set[str]) -> None:
     control("tsne", link)
@@ -80,5 +76,8 @@ def details() -> None:
         show_grid([f"evidence-{quantity}" for quantity in QUANTITIES], these)
 
 
-live("run", lambda: show_runs(link))
-live("details", details, slowdown=4)
+if link.graph().num_classes == 0:
+    offer_communities(link.graph())
+else:
+    live("run", lambda: show_runs(link))
+    live("details", details, slowdown=4)

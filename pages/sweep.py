@@ -16,19 +16,17 @@ from gnnlab.views.sweeps import chosen_study
 link = address.link()
 view = link.options.view
 
-with st.sidebar:
-    control("view", link)
 
-if view == "published":
+def published() -> None:
     st.caption(
         Markdown(f"Precomputed by `{COMMAND}`, with each paper's recipe · 3 seeds on cora-public")
     )
     show("published", link)
     st.caption(chosen_study(link).note)
     st.table(reproduction_table(), hide_index=True)
-    st.stop()
 
-with st.sidebar:
+
+def controls() -> None:
     if view != "degree":
         control("measure", link)
     if view in ("depth", OWN_SWEEP):
@@ -38,11 +36,8 @@ with st.sidebar:
             control(name, link)
         if link.options.by != "nothing":
             control("by_values", link)
-
-study = chosen_study(link)
-models = [own["model"] for own in study.series.values()]
-
-with st.sidebar:
+    study = chosen_study(link)
+    models = [own["model"] for own in study.series.values()]
     widget(Options.declared["seeds"], study.seeds)
     for name in in_group("model"):
         if name in study.controls():
@@ -52,13 +47,20 @@ with st.sidebar:
 
 def results() -> None:
     ended = show_sweep(link)
-    if study.note:
-        st.caption(study.note)
+    if note := chosen_study(link).note:
+        st.caption(note)
     if view == "depth" and ended:
         show("thumbnails", link)
 
 
-if link.graph().num_classes == 0:
+with st.sidebar:
+    control("view", link)
+    if view != "published":
+        controls()
+
+if view == "published":
+    published()
+elif link.graph().num_classes == 0:
     offer_communities(link.graph())
 else:
     live("sweep", results)

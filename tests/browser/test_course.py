@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import command, shown_steps
-from tests.servers import BELOW_THE_EDGE, settle
+from tests.servers import BELOW_THE_EDGE, delaying_proxy, settle
 
 
 def test_a_newcomer_finds_the_course_and_takes_a_lesson_by_keyboard_to_its_full_page(visit):
@@ -75,6 +75,17 @@ def test_a_control_that_returns_in_a_later_step_shows_its_value(visit):
     page.get_by_role("button", name="A tenth").click()
     page.locator(".caption", has_text="At depth 32").wait_for()
     expect(page.locator("[class*=st-key-control-depth]")).to_contain_text("32")
+
+
+def test_a_redraw_on_its_way_does_not_break_the_step_that_has_replaced_it(app, page):
+    with delaying_proxy(app.port, 0.4) as url:
+        page.goto(f"{url}/course?lesson=2&seeds=10")
+        page.locator(".st-key-lesson-question button").first.click()
+        page.locator("[data-gnnlab-busy=true]").wait_for(state="attached")
+        page.get_by_role("button", name="Next").click()
+        page.locator(".st-key-lesson-question").wait_for()
+        page.wait_for_timeout(1500)
+        expect(page.locator(".st-key-lesson-question")).to_be_visible()
 
 
 def test_the_trade_is_scrubbed_and_back_returns_to_the_squashing(visit):
