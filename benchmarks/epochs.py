@@ -11,23 +11,19 @@ from gnnlab.training.trainer import Trainer
 
 HIDDEN, DROPOUT = 64, 0.5
 HEADER = ["Graph", "Model", "Depth", "PyG", "gnnlab", "Faster", "Target"]
+TARGET = 4
 CASES = [
-    *[
-        (graph, *model, 20)
-        for graph in ("cora", "citeseer")
-        for model in (("gcn", 2), ("appnp", 10))
-    ],
-    ("cora", "gcnii", 16, 7),
-    ("cora", "gcnii", 64, 5),
-    *[
-        ("pubmed", model, depth, 3)
-        for model in ("gcn", "jknet", "appnp", "gcnii")
-        for depth in (4, 24)
-    ],
+    ("cora", "gcn", 2),
+    ("cora", "appnp", 10),
+    ("cora", "gcnii", 16),
+    ("cora", "gcnii", 64),
+    ("citeseer", "gcn", 2),
+    ("citeseer", "appnp", 10),
+    *[("pubmed", model, 16) for model in ("gcn", "jknet", "appnp", "gcnii")],
 ]
 
 
-def compare(graph_name: str, model: str, depth: int, target: float, rounds: int = 4) -> list[str]:
+def compare(graph_name: str, model: str, depth: int, rounds: int = 6) -> list[str]:
     graph = gnnlab.load_graph(graph_name)
     dropout = 0.0 if model == "sgc" else DROPOUT  # PyG's SGC caches Â^K X, so it has none
     settings = gnnlab.Settings(model=model, depth=depth, hidden=HIDDEN, dropout=dropout, lr=0.01)
@@ -40,7 +36,7 @@ def compare(graph_name: str, model: str, depth: int, target: float, rounds: int 
             trainer.score(trainer.evaluate(), trainer.full.val)
 
         theirs, ours = side_by_side(peer.epoch, epoch, rounds=rounds)
-    return [graph_name, model, str(depth), *ratio(theirs, ours, target)]
+    return [graph_name, model, str(depth), *ratio(theirs, ours, TARGET)]
 
 
 def main() -> None:

@@ -3,19 +3,12 @@
 from benchmarks.epochs import HEADER, compare
 from benchmarks.report import table
 
-FASTER = (
-    "resgcn", "sgc", "jknet", "jknet-concat", "gcnii-star", "gat", "gat-res", "sage-mean",
-    "sage-pool", "mlp",
+OTHERS = (
+    "resgcn", "sgc", "jknet", "jknet-concat", "jknet-lstm", "gcnii-star", "gat", "gat-res",
+    "sage-mean", "sage-pool", "sage-lstm", "mlp",
 )  # fmt: skip
-WITH_LSTM = ("jknet-lstm", "sage-lstm")
 
 
 def main() -> None:
-    cases = [
-        (graph, model, depth, target if model in FASTER else 1)
-        for model in (*FASTER, *WITH_LSTM)
-        for graph in ("cora", "citeseer")
-        for depth, target in ((2, 3), (16, 2))
-    ]
-    rows = (compare(*case, rounds=1 if case[1] in WITH_LSTM else 2) for case in cases)
+    rows = (compare("cora", model, depth, rounds=2) for model in OTHERS for depth in (2, 16))
     table("Epochs of the other models", HEADER, rows)

@@ -1,4 +1,5 @@
-"""The same models in PyTorch Geometric, in the style of its examples, with a CSR adjacency."""
+"""The same models in PyTorch Geometric as a careful user writes them: with a CSR adjacency, CSR
+features wherever the first layer takes them, and fused Adam."""
 
 import warnings
 from collections.abc import Callable
@@ -18,6 +19,13 @@ from gnnlab.graphs.sampling import thinned
 warnings.filterwarnings("ignore", message=".*[Ss]parse.*")
 
 
+def drop(x: Tensor, rate: float, training: bool) -> Tensor:
+    if not (x.is_sparse_csr and training):
+        return F.dropout(x, rate, training)
+    values = F.dropout(x.values(), rate)
+    return torch.sparse_csr_tensor(x.crow_indices(), x.col_indices(), values, x.shape)
+
+
 class Stack(nn.Module):
     """Convolutions with dropout before each, and an activation between them."""
 
@@ -34,7 +42,7 @@ class Stack(nn.Module):
 
     def forward(self, x: Tensor, adj: Tensor) -> Tensor:
         for index, layer in enumerate(self.layers):
-            h = layer(F.dropout(x, self.dropout, self.training), adj)
+            h = layer(drop(x, self.dropout, self.training), adj)
             if index == len(self.layers) - 1:
                 break
             x = self.activation(h) + x if self.residual and index else self.activation(h)
@@ -47,7 +55,10 @@ class Ends(nn.Module):
     def __init__(self, features: int, hidden: int, classes: int, dropout: float, read: int = 0):
         super().__init__()
         self.input, self.output = nn.Linear(features, hidden), nn.Linear(read or hidden, classes)
-        self.drop = nn.Dropout(dropout)
+        self.dropout = dropout
+
+    def drop(self, x: Tensor) -> Tensor:
+        return drop(x, self.dropout, self.training)
 
 
 class APPNP(Ends):
@@ -169,7 +180,9 @@ class PeerRun:
     ) -> None:
         torch.manual_seed(seed)
         self.model = peer(name, graph, hidden, depth, dropout)
-        self.x = torch.from_numpy(dense(scaled(graph.features)))
+        features = scaled(graph.features)
+        needs_dense = name == "sgc" or name.startswith("sage")  # they propagate the features
+        self.x = torch.from_numpy(dense(features)) if needs_dense else csr_tensor(features)
         self.labels = torch.tensor(graph.labels)
         self.train, self.val, _ = map(torch.tensor, graph.split)
         normalises_itself = name in ("appnp", "sgc") or name.startswith("sage")
@@ -179,7 +192,7 @@ class PeerRun:
         deep = [p for n, p in self.model.named_parameters() if name == "gcnii" and "layers" in n]
         rest = [p for p in self.model.parameters() if all(p is not d for d in deep)]
         groups = [{"params": deep, "weight_decay": 0.01}, {"params": rest, "weight_decay": 5e-4}]
-        self.optimiser = torch.optim.Adam(groups, lr=0.01)
+        self.optimiser = torch.optim.Adam(groups, lr=0.01, fused=True)
 
     def epoch(self) -> float:
         """A training step and an evaluation pass. Returns the validation accuracy."""

@@ -40,8 +40,9 @@ class APPNP(PredictThenPropagate):
     def forward(self, x: Features, adj: Adjacency) -> Tensor:
         alpha = self.alpha
         z = z_0 = self.keep(self.mlp(x))
+        teleport = alpha * z_0
         for _ in range(self.depth):
-            z = self.keep((1 - alpha) * adj.propagate(z) + alpha * z_0)
+            z = self.keep((1 - alpha) * adj.propagate(z) + teleport)
         return z
 
 

@@ -13,7 +13,11 @@ from gnnlab.models.layers import glorot, norms, uniform, widths
 from gnnlab.models.trace import show_representation
 from gnnlab.settings import NORMS
 
-ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "none": nn.Identity}
+ACTIVATIONS: dict[str, Any] = {
+    "relu": partial(nn.ReLU, inplace=True),
+    "tanh": nn.Tanh,
+    "none": nn.Identity,
+}
 STARTS: dict[str, Any] = {
     "glorot": lambda weight: weight,
     "he": partial(nn.init.kaiming_normal_, nonlinearity="relu"),

@@ -44,8 +44,9 @@ class GCNII(Model):
     def forward(self, x: Features, adj: Adjacency) -> Tensor:
         alpha, eye = self.alpha, torch.eye(self.settings.hidden)
         h = h_0 = self.keep(self.input(self.drop(x)).relu())  # (nodes, hidden)
+        residual = alpha * h_0
         for w, beta in zip(self.weights, betas(self.settings), strict=True):
-            s = (1 - alpha) * adj.propagate(self.drop(h)) + alpha * h_0
+            s = (1 - alpha) * adj.propagate(self.drop(h)) + residual
             h = self.keep((s @ ((1 - beta) * eye + beta * w)).relu())
         return self.classify(h)
 

@@ -83,7 +83,7 @@ class Trainer(Network):
         # The functional form: torch.optim.Adam first spends over a second importing the compiler.
         for decay in set(self.decays):
             group = [
-                (parameter.detach(), gradient.to_dense().contiguous(), *moments)
+                (parameter.detach(), _laid_out(gradient, like=parameter), *moments)
                 for parameter, gradient, moments, own in zip(
                     self.parameters, gradients, self.moments, self.decays, strict=True
                 )
@@ -96,3 +96,10 @@ class Trainer(Network):
                     fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
                     lr=self.settings.lr, weight_decay=decay,
                 )  # fmt: skip
+
+
+def _laid_out(gradient: Tensor, like: Tensor) -> Tensor:
+    """Fused Adam walks through memory, whatever the strides say."""
+    if not gradient.is_sparse and gradient.stride() == like.stride():
+        return gradient
+    return torch.empty_like(like).copy_(gradient.to_dense())

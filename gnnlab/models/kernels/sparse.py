@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 import torch
-import torch.nn.functional as F  # noqa: N812
 from torch import Tensor
 
 
@@ -32,14 +31,10 @@ class Pattern:
 
     def times(self, entries: Tensor, h: Tensor) -> Tensor:
         # A weighted sum of looked-up rows is a CSR product, and this kernel is the faster one.
-        return F.embedding_bag(
-            self.columns,
-            h.detach().contiguous(),
-            self.starts,
-            mode="sum",
-            per_sample_weights=entries.to(h.dtype),
-            include_last_offset=True,
-        )
+        rows, weights = h.detach().contiguous(), entries.to(h.dtype)
+        return torch.embedding_bag(
+            rows, self.columns, self.starts, per_sample_weights=weights, include_last_offset=True
+        )[0]
 
 
 class Sparse:
