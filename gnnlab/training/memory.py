@@ -2,6 +2,7 @@
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Graph
+from gnnlab.models.base import OWN
 from gnnlab.settings import NORMS
 from gnnlab.training.plan import Plan, uses
 
@@ -45,6 +46,8 @@ def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
 
 def is_heavy(graph: Graph, plan: Plan) -> bool:
     """Whether an epoch may take a second or more: time follows the memory that is touched."""
+    if plan.model.family == OWN:  # nothing is known of its code
+        return True
     settings = plan.settings
     touched = _FLOAT * graph.num_nodes * settings.depth * settings.hidden
     return max(estimated_bytes(graph, plan, settings.depth, settings.hidden), 4 * touched) > _HEAVY

@@ -132,8 +132,8 @@ def test_the_probe_is_logistic_regression_on_the_dense_power(name):
     x -= x[train].mean(axis=0)
     x /= np.linalg.norm(x[train], axis=1).mean()
     expected = (
-        LogisticRegression(C=10)
-        .fit(x[train], graph.labels[train])
+        LogisticRegression()
+        .fit(x[train], graph.labels[train], sample_weight=np.full(len(train), 10))
         .score(x[test], graph.labels[test])
     )
     assert probe_by_step(graph, Variant(random_walk=True)).accuracy[3] == pytest.approx(

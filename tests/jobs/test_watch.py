@@ -4,6 +4,9 @@ import numpy as np
 import psutil
 import pytest
 
+import gnnlab
+from gnnlab.experiments.diagnosis import signal_jobs
+from gnnlab.experiments.run_jobs import Training
 from gnnlab.jobs import watch
 from gnnlab.jobs.cache import Cache
 from gnnlab.jobs.executors import LocalLane
@@ -11,6 +14,8 @@ from gnnlab.jobs.job import Job
 from gnnlab.jobs.scheduler import Scheduler
 from gnnlab.jobs.viewer import Viewer
 from gnnlab.jobs.watch import Call, Usage, endings
+from gnnlab.training.plan import resolve
+from tests.helpers import ROOT
 
 GB = 10**9
 
@@ -73,6 +78,13 @@ def test_heavy_jobs_that_never_end_stop_no_newcomer_and_end_with_their_tab(
     assert ended(shared, Job(echo, karate, "served")).result == "served"
     greedy.is_present = lambda: False
     assert ended(shared, Job(echo, karate, "free", heavy=True)).result == "free"
+
+
+def test_whatever_runs_a_users_model_keeps_out_of_the_newcomers_lane(karate):
+    gnnlab.load_models(ROOT / "data" / "examples" / "my_model.py")
+    for model, heavy in (("damped", True), ("gcn", False)):
+        run = Training(karate, resolve(karate, gnnlab.Settings(model=model)))
+        assert [job.heavy for job in (run, *signal_jobs(run))] == [heavy] * 3
 
 
 @pytest.mark.slow

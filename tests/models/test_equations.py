@@ -170,7 +170,8 @@ def test_gcnii_without_weights_is_appnp_propagation():
 
 
 def test_the_optimiser_is_torchs_adam_with_the_papers_decay_groups():
-    ours, theirs = (trainer_for("gcnii", depth=3, dropout=0) for _ in range(2))
+    ours, theirs = (trainer_for("gcnii", depth=3, hidden=16, dropout=0) for _ in range(2))
+    assert not ours.model.output.weight.is_contiguous()  # fused Adam must cope with both layouts
     ends = [*theirs.model.input.parameters(), *theirs.model.output.parameters()]
     groups = [
         {"params": theirs.model.weights, "weight_decay": 0.01},
