@@ -25,7 +25,7 @@ RUN python -m compileall -q gnnlab
 
 USER 1000
 ENV HOME=/home/gnnlab STREAMLIT_SERVER_HEADLESS=true STREAMLIT_SERVER_BASE_URL_PATH=""
-RUN python -m gnnlab warm
+RUN python -m gnnlab warm --quick
 
 EXPOSE 8501
 HEALTHCHECK --start-period=30s CMD ["python", "-c", "import os, urllib.request as r; r.urlopen('/'.join(filter(None, ['http://127.0.0.1:8501', os.environ['STREAMLIT_SERVER_BASE_URL_PATH'].strip('/'), '_stcore/health'])), timeout=5)"]

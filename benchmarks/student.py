@@ -92,10 +92,8 @@ class Student:
             if len(self.statuses) == 2 and all("poch" in text for text in self.statuses.values()):
                 self._see("first frames")
         elif kind == "bidi_component" and "tick-" in element.bidi_component.id:
-            delay, fragment = (
-                json.loads(element.bidi_component.json)["ms"],
-                message.delta.fragment_id,
-            )
+            data, fragment = json.loads(element.bidi_component.json), message.delta.fragment_id
+            delay = max(data["ms"], (data.get("below") or data)["ms"])  # it never scrolls
             self._busy[fragment] = delay > 0
             if fragment in self._timers:
                 self._timers[fragment].cancel()

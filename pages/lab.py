@@ -14,8 +14,13 @@ from gnnlab.ui.parts.views import show, show_grid
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control, folded_controls
 from gnnlab.ui.widgets.live import live
-from gnnlab.ui.widgets.safe import st
+from gnnlab.ui.widgets.safe import Markdown, st
 from gnnlab.views.link import PINNED, Link, as_query
+
+INVITATION = Markdown(
+    "**Why does a deep graph network fail?** Each dot is a node as the network sees it, and "
+    "a good network pulls the colours apart. Try **Depth** 2, or **Replay**."
+)
 
 link = address.link()
 
@@ -79,5 +84,8 @@ def details() -> None:
 if link.graph().num_classes == 0:
     offer_communities(link.graph())
 else:
+    if not link.options.present:
+        with st.container(key="invitation"):
+            st.markdown(INVITATION)
     live("run", lambda: show_runs(link))
-    live("details", details, slowdown=4)
+    live("details", details, below=True)

@@ -34,6 +34,6 @@ def filters() -> None:
 if link.graph().num_nodes <= MOST_NODES:
     live("passing", lambda: show("passing", link))
 live("blending", lambda: show("blending", link, ask=True))
-live("filters", filters, slowdown=2)
+live("filters", filters, below=True)
 consequences = {name: VIEWS[name].title for name in CONSEQUENCES}
-live("consequences", lambda: show_grid(consequences, link), slowdown=3)
+live("consequences", lambda: show_grid(consequences, link), below=True)

@@ -7,12 +7,13 @@ import click
 
 from gnnlab import __version__
 from gnnlab.cli.app import app
-from gnnlab.cli.course import homework, warm
 from gnnlab.cli.diagnose import diagnose
+from gnnlab.cli.homework import homework
 from gnnlab.cli.inspect import inspect
 from gnnlab.cli.publish import publish
 from gnnlab.cli.sweep import sweep
 from gnnlab.cli.train import train
+from gnnlab.cli.warm import warm
 from gnnlab.errors import one_line
 
 

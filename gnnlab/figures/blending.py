@@ -42,7 +42,7 @@ def blending_figure(
     known = list(zip(ranks, eigenvalues, ranks < spectrum.with_vectors, strict=True))
     dots["customdata"] = [-1 - rank if exact else None for rank, _, exact in known]
     dots["text"] = [
-        f"= {value:.6f}" if exact else f"≈ {value:.2f} (its eigenvector is not computed)"
+        f"= {value:z.6f}" if exact else f"≈ {value:z.2f} (its eigenvector is not computed)"
         for _, value, exact in known
     ]
     dots["hovertemplate"] = "λ %{text}<br>λᵏ = %{y:.3f}<extra></extra>"
@@ -164,7 +164,7 @@ def _shown_ranks(count: int, most: int = MOST_EIGENVALUES) -> Array:
 
 def _signal_title(graph: Graph, signal: Signal) -> str:
     if signal.eigen is not None:
-        return f"The eigenvector of λ = {signal.eigen[1]:.4f}"
+        return f"The eigenvector of λ = {signal.eigen[1]:z.4f}"
     if signal.impulse is not None:
         return f"An impulse at node {style.literal(graph.node_names[signal.impulse])}"
     return "Class colours, blending" if graph.num_classes else "Random colours, blending"

@@ -79,9 +79,9 @@ class Drawing:
         self, node: int, colour: str, panel: int, marker: dict[str, Any], click_offset: int = 0
     ) -> list[Trace]:
         """The edges, the nodes, and a ring around one of them."""
-        x, y = short(self.positions[[node]]).T
-        ring = style.dots(x, y, colour, self.size + 16, type="scattergl", **style.QUIET)
-        ring["marker"] |= {"symbol": "circle-open", "line": {"width": 2.5}}
+        x, y = short(self.positions[[node, node]]).T  # white beneath, to show on its own colour
+        ring = style.dots(x, y, ["white", colour], self.size + 16, type="scattergl", **style.QUIET)
+        ring["marker"] |= {"symbol": "circle-open", "line": {"width": [7, 2.5]}, "opacity": 1}
         return [self.edges(panel), self.dots(panel, marker, click_offset), ring | on(panel)]
 
     def lit(self, mask: Array, colour: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 from gnnlab.jobs.codec import decode, encode
 from gnnlab.machine import cache_folder
 
-MOST_BYTES = 500_000_000
+MOST_BYTES = 2_000_000_000
 _log = logging.getLogger(__name__)
 
 
@@ -30,6 +30,10 @@ class Cache:
         with contextlib.suppress(OSError):
             os.utime(path)
         return result
+
+    def has(self, key: str) -> bool:
+        """Like `get`, it checks the result, and marks it as used."""
+        return self.get(key) is not None
 
     def put(self, key: str, result: Any) -> bool:
         """Whether the result is now on disk."""

@@ -114,9 +114,9 @@ class Scheduler:
             if retry:  # the cause may have passed, and others may share this link
                 entry.snapshot = replace(entry.snapshot, error=None)
                 entry.failed_at, entry.deaths = math.inf, 0
-            if retry or job.key not in viewer.wants:
-                viewer.wants[job.key] = job
+            if (retry or job.key not in viewer.wants) and not entry.snapshot.done:
                 self._changed.notify_all()
+            viewer.wants.setdefault(job.key, job)
         for other in () if entry.snapshot.done else job.inputs:
             self.want(viewer, other)
         return entry.snapshot
@@ -164,6 +164,9 @@ class Scheduler:
         with self._changed:
             waiting = (job for _, job in self._ready() if job.priority < Priority.BACKGROUND)
             return any(job.key not in viewer.wants for job in waiting)
+
+    def viewers(self) -> int:
+        return len(self._viewers)
 
     def audience(self) -> int:
         """How many viewers are waiting for something."""

@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
+from gnnlab.experiments.studies import RESCUE
 from gnnlab.graphs.catalogue import CATALOGUE
+from gnnlab.jobs.job import Job
 from gnnlab.models.base import OWN
 from gnnlab.models.registry import HEADLINE, models
-from gnnlab.settings import SETTINGS
+from gnnlab.settings import MAX_DEPTH, SETTINGS
 from gnnlab.site.boards import Control
 from gnnlab.training.plan import values_for
 from gnnlab.training.recipes import recipe_for
 from gnnlab.views.graph import nodes_by_role
 from gnnlab.views.link import NOTHING, Link
 from gnnlab.views.options import Options
+from gnnlab.views.table import VIEWS
 
 MOST_WORDS = 6
+RESCUED = "rescued"
+LAB_SLIDERS = ("depth", "alpha", "beta")
 STOPS: Mapping[str, Sequence[Any]] = {
     "depth": (1, 2, 4, 8, 16, 32, 64),
     "alpha": (0.0, 0.05, 0.1, 0.2, 0.5),
@@ -67,6 +73,21 @@ QUICK = Grid(
     {**STOPS, "depth": (2, 32), "alpha": (0.1, 0.5), "beta": (0.405,), "graph": ("cora", "karate")},
     trains_lessons=False,
 )
+
+
+def lab_link(name: str, **values: Any) -> Link:
+    """That model, or the rescued GCN, alone in the lab."""
+    own = RESCUE if name == RESCUED else {"model": name}
+    return Link(sides=(0,)).but(versus=NOTHING, **values, **own)
+
+
+def lab_jobs() -> list[Job[Any]]:
+    """The lab's opening pair at every depth, and then the runs that the site's lab records."""
+    pairs = [Link().but(depth=depth) for depth in range(1, MAX_DEPTH + 1)]
+    shown = [(view, link) for link in pairs for view in ("lab", "layers")]
+    for name, *values in product((*HEADLINE, RESCUED), *(STOPS[one] for one in LAB_SLIDERS)):
+        shown.append(("lab", lab_link(name, **dict(zip(LAB_SLIDERS, values, strict=True)))))
+    return [job for view, link in shown for job in VIEWS[view].jobs(link)]
 
 
 def own_models() -> list[str]:

@@ -10,14 +10,14 @@ from gnnlab.course import clinic
 from gnnlab.course.lesson_files import LessonStep
 from gnnlab.course.lessons import lessons
 from gnnlab.errors import InputError
-from gnnlab.experiments.studies import RESCUE, STUDIES
+from gnnlab.experiments.studies import STUDIES
 from gnnlab.figures.nodes import class_key
 from gnnlab.figures.run_panel import HEIGHT
 from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS
 from gnnlab.site.boards import Board, Control, Panel
-from gnnlab.site.grid import Grid, own_models
+from gnnlab.site.grid import LAB_SLIDERS, RESCUED, Grid, lab_link, own_models
 from gnnlab.site.recordings import Recording, of_cure, of_view
 from gnnlab.views.link import FAR_GRAPHS, NOTHING, Link
 from gnnlab.views.options import Options
@@ -25,7 +25,6 @@ from gnnlab.views.spectrum import CONSEQUENCES, with_signal
 from gnnlab.views.table import VIEWS
 from gnnlab.views.view import EVERY_SETTING
 
-RESCUED = "rescued"
 MOST_COMBINATIONS = 21  # in a lesson's step; past it, one control moves at a time
 TABS = {
     "index.html": "Lab",
@@ -67,19 +66,18 @@ def _lab(grid: Grid) -> Page:
     def shown(model: str = "", versus: str = "", **values: Any) -> Recording | None:
         if (name := model or versus) == NOTHING:
             return None
-        own = RESCUE if name == RESCUED else {"model": name}
-        return of_view("lab", Link(sides=(0,)).but(versus=NOTHING, **values, **own))
+        return of_view("lab", lab_link(name, **values))
 
-    link, sliders = Link(), ("depth", "alpha", "beta")
+    link = Link()
     names = {name: models()[name].title for name in (*HEADLINE, *own_models())}
     names = {"gcn": names.pop("gcn"), RESCUED: "Rescued GCN"} | names
     controls = [
         Control("model", "Model", names, link.settings.model),
         Control("versus", "Compare with", {NOTHING: "Nothing"} | names, link.versus),
-        *(grid.control(name, link) for name in sliders),
+        *(grid.control(name, link) for name in LAB_SLIDERS),
     ]
     panels = [
-        Panel(f"lab-{side}", (name, *sliders), shown, "", "half", "epoch", HEIGHT + 150)
+        Panel(f"lab-{side}", (name, *LAB_SLIDERS), shown, "", "half", "epoch", HEIGHT + 150)
         for side, name in enumerate(("model", "versus"), 1)
     ]
     title = "Why does a deep graph network fail? Move Depth, and compare."

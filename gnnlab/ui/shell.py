@@ -27,7 +27,7 @@ def run_page(pages: Mapping[str, Any]) -> None:
     st.logo(str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     scheduler().forget(viewer())  # the page asks again for what it still shows
-    st.session_state.inputs = {}
+    st.session_state.inputs, st.session_state.errors = {}, {}
     address.arrive(name, pages)
     try:
         link = address.link()

@@ -8,12 +8,12 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.catalogue import catalogue_name, named_graph
+from gnnlab.graphs.catalogue import CATALOGUE, catalogue_name, named_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings, unknown, with_recipe
 from gnnlab.training.plan import REMEDIES, Plan, refusal
-from gnnlab.views.options import Options
+from gnnlab.views.options import VALUES_OF, Options, suggested_values
 
 HOME, LAB_DEPTH = "lab", 32
 UPLOAD = "upload"  # the graph of a link made with an upload, which only its own tab has
@@ -69,8 +69,14 @@ class Link:
         return replace(self, given=self.given.but(**changes), options=self.options.but(**options))
 
     def chosen(self, **changes: Any) -> "Link":
-        """As a person means it: another graph or recipe drops what was chosen for the last."""
+        """As a person means it: a new graph, recipe or axis drops what was chosen for the last."""
         link = self
+        if changes.get("model") == self.options.versus is not None:  # the two change sides
+            changes = {"versus": self.settings.model} | changes
+        for axis, values in VALUES_OF.items():
+            if setting := SETTINGS.get(changes.get(axis, "")):
+                suiting = {values: suggested_values(setting)}
+                changes = suiting | _graph_with(setting.name, self.settings) | changes
         if changes.get("graph", self.settings.graph) != self.settings.graph:
             link = link.but(**dict.fromkeys(_OF_ONE_GRAPH))
         if changes.get("recipe", self.given.recipe) != self.given.recipe:
@@ -120,6 +126,12 @@ class Link:
         """Another address, with one run alone."""
         options = self.options.only(["present"]).but(versus=NOTHING)
         return Link("lab", settings, options, self.upload)
+
+
+def _graph_with(control: str, settings: Settings) -> dict[str, str]:
+    """Another graph, if that setting is some graphs' own and not this one's."""
+    having = [name for name, entry in CATALOGUE.items() if control in entry.controls]
+    return {"graph": having[0]} if having and settings.graph not in having else {}
 
 
 def as_query(values: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from gnnlab.experiments.studies import STUDIES
 from gnnlab.settings import MAX_NODES, SAMPLERS, SETTINGS, Setting, Values, in_group
 
 OWN_SWEEP = "own"
+VALUES_OF = {"along": "values", "by": "by_values"}  # the option that holds an axis's values
 STUDY_TITLES = {name: study.title for name, study in STUDIES.items()} | {
     OWN_SWEEP: "Your own sweep"
 }
@@ -16,6 +17,22 @@ STUDY_TITLES = {name: study.title for name, study in STUDIES.items()} | {
 def _sweepable() -> dict[str, str]:
     names = [*in_group("model", "training"), *in_group("graph", "variation")]
     return {name: SETTINGS[name].title for name in names}
+
+
+def suggested_values(setting: Setting[Any]) -> str:
+    """A few to sweep it over."""
+    if setting.labels or setting.kind is bool:
+        return ", ".join(setting.labels or ("false", "true"))
+    usual, low, high = setting.default, setting.low, setting.high
+    if low is None or high is None:  # text
+        return str(usual)
+    if setting.typed and usual:  # its range spans orders of magnitude
+        values = [usual / 2, usual, 2 * usual]
+    else:
+        values = [0.1, 0.5, 0.9] if setting.kind is float else [2, 4, 8]
+    if not all(low <= value <= high for value in values):
+        values = [low, usual, high]
+    return ", ".join(dict.fromkeys(f"{setting.kind(value):g}" for value in values))
 
 
 def _text(title: str, help_text: str = "") -> Setting[Any]:

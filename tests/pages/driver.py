@@ -28,14 +28,19 @@ class Page:
 
     def settle(self):
         while True:
-            self.app.run()
+            self.run()
             assert not self.app.exception
             if self.done():
-                self.app.run()
+                self.run()
                 if self.done():
                     assert not self.app.exception
                     return self
             assert engine.scheduler().wait(self.done, timeout=240)
+
+    def run(self):
+        for fold in ("training", "variation"):
+            self.app.session_state[fold] = True
+        self.app.run()
 
     def done(self):
         return engine.scheduler().are_done(self.jobs)

@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 import gnnlab
 from gnnlab.models.gcnii import GCNII
+from gnnlab.views.link import Link
 from tests.helpers import ROOT
 
 SMALL = {"graph": "karate", "depth": 4, "epochs": 10}
@@ -120,6 +121,17 @@ def test_dead_rows_do_not_hide_a_collapse(open_page):
     page = open_page(model="gcn", depth=16, versus="none", below="export")
     run = gnnlab.train("cora", depth=16)
     said = page.figures["run-0"]["layout"]["meta"]["caption"]
-    assert ("Collapsed" in said) == (gnnlab.smoothness(run.embeddings(), "cora").rank < 1.3)
+    differences = run.embeddings() - run.embeddings().mean(axis=0)
+    assert ("Collapsed" in said) == (gnnlab.smoothness(differences, "cora").rank < 1.5)
     if (dead := run.layers.dead.iloc[-1]) > 0.01:
         assert f"{dead:.0%}" in said
+
+
+def test_choosing_the_other_sides_model_makes_the_two_change_sides():
+    assert Link().but(versus="appnp").chosen(model="appnp").models() == ["appnp", "gcn"]
+    assert Link().chosen(model="gcnii").models() == ["gcnii", "gcn"]
+
+
+def test_a_bad_node_is_reported_once(open_page):
+    shown = dict.fromkeys(("jacobian", "layer_use", "sampling"), "true")
+    assert len(open_page("receptive-field", graph="karate", node="nobody", **shown).errors) == 1

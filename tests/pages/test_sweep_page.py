@@ -2,7 +2,12 @@ import pytest
 
 import gnnlab
 from gnnlab.experiments.studies import STUDIES
+from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.jobs.job import Priority
+from gnnlab.settings import SETTINGS
+from gnnlab.views.link import Link
+from gnnlab.views.options import Options
+from gnnlab.views.sweeps import chosen_study
 from tests.helpers import ROOT
 
 
@@ -83,3 +88,20 @@ def test_an_own_class_with_a_built_in_title_gets_a_line_of_its_own(open_page, tm
         "sweep", view="own", graph="karate", values="2", seeds=1, models="gcnii,damped"
     )
     assert {"GCNII", "GCNII (damped)"} < {t.get("name") for t in page.figures["sweep"]["data"]}
+
+
+@pytest.mark.parametrize("axis", ["along", "by"])
+def test_every_axis_opens_with_values_that_suit_it_on_a_graph_that_has_it(axis):
+    start = Link("sweep").but(view="own", along="epochs", values="3", by_values="9")
+    for name in Options.declared["along"].labels.keys() - {"epochs"}:
+        link = start.chosen(**{axis: name})
+        study = chosen_study(link)
+        assert len(study.values if axis == "along" else study.series) >= 2
+        assert SETTINGS[name].group != "graph" or name in CATALOGUE[link.settings.graph].controls
+
+
+def test_choosing_homophily_as_the_axis_draws_a_curve(open_page):
+    page = open_page("sweep", view="own", graph="karate", models="sgc", seeds=1, epochs=5, depth=2)
+    page.set("along", "homophily")
+    assert not page.errors
+    assert page.figures["sweep"]["data"][2]["x"] == [0.1, 0.5, 0.9]

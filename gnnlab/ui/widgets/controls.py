@@ -8,7 +8,7 @@ from gnnlab.figures.fields import FIRST_HOP
 from gnnlab.figures.long_range import FIRST_STEP
 from gnnlab.graphs.catalogue import CATALOGUE, origin_of
 from gnnlab.models.registry import HEADLINE, model_class, models
-from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Setting, in_group
+from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Group, Setting, in_group
 from gnnlab.training.plan import uses, values_for
 from gnnlab.training.recipes import recipe_for
 from gnnlab.ui.server import address
@@ -86,15 +86,12 @@ def widget(setting: Setting[Any], value: Any, label: str = "", disabled: bool = 
 
 def folded_controls(link: Link, of_models: Sequence[str], names: Iterable[str] = SETTINGS) -> None:
     """The rarely used ones among those settings."""
-    with st.expander("Training"):
-        for name in sorted(in_group("training"), key=lambda name: name != "recipe"):
-            if name in names:
+    folds: dict[Group, str] = {"training": "Training", "variation": "Remedies, noise, sampling"}
+    for group, title in folds.items():
+        inside = sorted((n for n in in_group(group) if n in names), key=lambda n: n != "recipe")
+        with (fold := st.expander(title, key=group, on_change="rerun")):
+            for name in inside if fold.open else ():  # they would be half of the page's widgets
                 control(name, link, of_models)
-    variations = [name for name in in_group("variation") if name in names]
-    changed = any(link.value(name) != SETTINGS[name].default for name in variations)
-    with st.expander(f"Remedies, noise, sampling{' · on' if changed else ''}", key="variations"):
-        for name in variations:
-            control(name, link, of_models)
 
 
 def _pick(name: str, value: str, labels: Mapping[str, str], label: str) -> None:

@@ -17,17 +17,23 @@ from gnnlab.ui.widgets.safe import st
 TICK_SECONDS = 0.25
 TICK_SECONDS_PER_VIEWER = 0.045  # a full room redraws less often, which leaves the cores to train
 BRIEF_WAIT_SECONDS = 0.25
+FIRST_TICK_SECONDS, SLOWER_BELOW = 0.2, 3
 
 _unfinished: ContextVar[list[float]] = ContextVar("unfinished")
+_part: ContextVar[str] = ContextVar("part", default="")
 
 
 class _NotYetError(Exception):
     pass
 
 
-def live(name: str, draw: Callable[[], object], slowdown: float = 1) -> None:
-    """Call `draw` now, and again until every job that it asks for is done."""
-    drawn_for = tab().visit
+def live(name: str, draw: Callable[[], object], below: bool = False) -> None:
+    """Call `draw` now, and again until every job that it asks for is done.
+
+    A part `below` the fold gives way to the others until it is scrolled to. That goes for its first
+    drawing too, so a room that arrives together gets its main pictures first.
+    """
+    drawn_for, begun = tab().visit, st.session_state.setdefault("begun", set())
 
     @st.fragment
     def part() -> None:
@@ -35,14 +41,33 @@ def live(name: str, draw: Callable[[], object], slowdown: float = 1) -> None:
             st.rerun()
         delays: list[float] = []
         _unfinished.set(delays)
-        with st.container(gap="small"), explained():
-            draw()
-        pace = slowdown * max(TICK_SECONDS, TICK_SECONDS_PER_VIEWER * scheduler().audience())
-        data = {"ms": 1000 * min(delays) * pace, "at": time.time()} if delays else {"ms": 0}
-        ticker = component(Path(__file__).with_name("ticker.js"))
-        ticker(key=f"tick-{name}", data=data, on_tick_change=lambda: None)
+        _part.set(name)
+        st.session_state.errors.pop(name, None)
+        is_put_off = below and name not in begun
+        begun.add(name)
+        with st.container(gap="small", key=f"live-{name}"):
+            with st.container(gap="small"), explained():
+                if is_put_off:
+                    st.space(400)
+                else:
+                    draw()
+            _tick(name, FIRST_TICK_SECONDS if is_put_off else _pause(delays, below), below)
 
     part()
+
+
+def _pause(delays: list[float], below: bool) -> float:
+    pace = max(TICK_SECONDS, TICK_SECONDS_PER_VIEWER * scheduler().audience()) if delays else 0
+    return min(delays, default=0) * pace * (SLOWER_BELOW if below else 1)
+
+
+def _tick(name: str, seconds: float, below: bool) -> None:
+    data: dict[str, Any] = {"ms": 1000 * seconds}
+    if seconds:
+        unseen = {"ms": 1000 * TICK_SECONDS_PER_VIEWER * scheduler().viewers()}
+        data |= {"at": time.time(), "below": unseen if below else None}
+    ticker = component(Path(__file__).with_name("ticker.js"))
+    ticker(key=f"tick-{name}", data=data, on_tick_change=lambda: None)
 
 
 def want(job: Job[Result]) -> Snapshot[Result]:
@@ -86,7 +111,12 @@ def explained() -> Iterator[None]:
     except NothingToShowError as reason:
         st.caption(str(reason))
     except InputError as error:
-        st.error(str(error))
+        told: dict[str, set[str]] = st.session_state.errors  # by live part
+        if any(str(error) in messages for messages in told.values()):
+            st.caption("The same problem stops this figure.")
+        else:
+            told.setdefault(_part.get(), set()).add(str(error))
+            st.error(str(error))
     except _NotYetError as waiting:
         message, height = waiting.args
         with st.container(height=height, border=False, vertical_alignment="center"):

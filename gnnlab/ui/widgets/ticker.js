@@ -1,9 +1,13 @@
 // The browser asks for each redraw, so a slow one is never sent more than it can draw.
-const APART_MS = 80, RETRY_MS = 2000;
+const APART_MS = 80, RETRY_MS = 2000, LOOK_MS = 150;
 
 export default function ({ data, parentElement: host, setTriggerValue }) {
-  const after = (ms) => (host.timer = setTimeout(tick, ms));
+  const after = (ms) => (host.timer = setTimeout(tick, ms)), drawnAt = Date.now();
+  const isInView = () => host.closest("[class*=st-key-live-]")?.getBoundingClientRect().top < 0.85 * innerHeight;
+  const isNeeded = () => !data.below || isInView()
+    || (Date.now() - drawnAt > data.below.ms && !document.querySelector("[data-gnnlab-first=true]"));
   function tick() {
+    if (!isNeeded()) return after(LOOK_MS);
     // Streamlit merges triggers that fire together, and then redraws only one of their parts.
     if (Date.now() - window.gnnlabTickedAt < APART_MS) return after(APART_MS);
     setTriggerValue("tick", (window.gnnlabTickedAt = Date.now()));
@@ -11,6 +15,7 @@ export default function ({ data, parentElement: host, setTriggerValue }) {
   }
   clearTimeout(host.timer);
   host.dataset.gnnlabBusy = data.ms > 0;
+  host.dataset.gnnlabFirst = data.ms > 0 && !data.below;
   if (data.ms) after(data.ms);
   return () => clearTimeout(host.timer);
 }
