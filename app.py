@@ -3,6 +3,7 @@
 from asyncio import create_task, to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -40,12 +41,14 @@ def main() -> None:
 @asynccontextmanager
 async def with_workers(_: st.App) -> AsyncIterator[None]:
     await to_thread(engine.scheduler)  # first, so that workers import torch while the server does
-    import gnnlab.ui.shell  # noqa: F401
-
+    loading = create_task(
+        to_thread(import_module, "gnnlab.ui.shell")
+    )  # and the browser its scripts
     welcome()
     tidying = create_task(engine.keep_tidy())
     yield
     tidying.cancel()
+    await loading
     await to_thread(engine.stop)
 
 

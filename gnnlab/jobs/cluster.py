@@ -22,6 +22,9 @@ class ClusterLane:
     def recover(self) -> None:
         pass
 
+    def use_spare_time(self) -> None:
+        pass
+
     def usage(self) -> None:
         """Dask watches its workers' memory itself."""
 

@@ -27,6 +27,9 @@ class Lane(Protocol):
     def recover(self) -> None:
         """Be ready again after a call was lost."""
 
+    def use_spare_time(self) -> None:
+        """Prepare for later calls, without waiting for that."""
+
     def usage(self) -> Usage | None:
         """Its worker's, where that can be seen."""
 
@@ -48,6 +51,10 @@ class LocalLane:
         self.close()
         self.executor = self._start()
         wait([self.ready])  # meanwhile, the other lanes take the calls
+
+    def use_spare_time(self) -> None:
+        with suppress(RuntimeError):  # it is closed, or dead until the next call finds that out
+            self.executor.submit(worker.load, worker.NEEDED_LATER)
 
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
@@ -76,5 +83,5 @@ class LocalLane:
             1, initializer=worker.start, initargs=(os.getpid(),), env=ENVIRONMENT
         )
         pool.submit(os.getpid).add_done_callback(started)
-        self.ready = pool.submit(worker.warm_up)
+        self.ready = pool.submit(worker.load, worker.NEEDED_AT_ONCE)
         return pool

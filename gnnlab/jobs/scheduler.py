@@ -33,6 +33,7 @@ FIRST_FRAME_CREDIT = 2.0  # seconds of usage that an empty screen outweighs
 UNWATCHED_BYTES = 200_000_000  # at most, and a twentieth of the memory
 LARGE_BYTES = 30_000_000
 LOOK_SECONDS = 0.05
+SPARE_SECONDS = 8.0  # longer than the server takes to start
 SLOW_SECONDS = 4.0  # a job is heavy once a call of it has taken as long
 RETRY_AFTER = 30.0  # seconds for which a failure is remembered
 
@@ -240,7 +241,8 @@ class Scheduler:
                     entry, self._calls[lane] = self._watched[job.key], Call(job.key)
                     entry.running = True
                     return viewer, entry, {other.key: self.peek(other) for other in job.inputs}
-                self._changed.wait(timeout=5)
+                if not self._changed.wait(SPARE_SECONDS):
+                    lane.use_spare_time()
         lane.close()  # it may have been started anew while the others closed
         return None
 

@@ -5,15 +5,18 @@ import pickle
 import signal
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+import psutil
 from cachetools import LRUCache
 
 from gnnlab.errors import InputError, one_line
 
-PRELOADED = ("gnnlab.experiments.run_jobs", "openTSNE")
+NEEDED_AT_ONCE, NEEDED_LATER = "gnnlab.experiments.run_jobs", "openTSNE"
+NICENESS = 5
 KEPT_BYTES = 60_000_000  # or one piece of data, however large
 _data: LRUCache[str, Any] = LRUCache(KEPT_BYTES, lambda one: min(one.size_in_bytes + 1, KEPT_BYTES))
 
@@ -47,20 +50,19 @@ def perform(call: bytes, digest: str, data: Any = None) -> Reply:
 
 
 def start(server: int) -> None:
-    """Leave Ctrl-C to the server, and never outlive it."""
+    """Leave Ctrl-C to the server, give way to it and to a browser, and never outlive it."""
+    with suppress(psutil.Error):  # it may have been started lower still
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(server,), daemon=True).start()
 
 
-def warm_up() -> None:
-    """Import the heavy libraries before anyone waits for them."""
-    for module in PRELOADED:
-        import_module(module)
+def load(module: str) -> None:
+    """Import heavy libraries before anyone waits for them."""
+    import_module(module)
 
 
 def _exit_with(server: int) -> None:
-    import psutil
-
     try:
         process = psutil.Process(server)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

@@ -1,6 +1,5 @@
 """Watching a run: where one viewer is in it, and which t-SNEs are drawn on the way."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from gnnlab.jobs.scheduler import Scheduler
 from gnnlab.jobs.viewer import Viewer
 from gnnlab.training.frames import Frame
 
-PREVIEW_SECONDS = 1.5  # between t-SNEs of a run in training, which they slow down
+PREVIEW_SECONDS = 2.0  # of training before each t-SNE, which costs a third as much again
 MOST_PREVIEWS, PREVIEW_EVERY = 2, 4  # in a replay, where they take as long as the training
 
 
@@ -92,15 +91,22 @@ def ask_for_preview(
     following: bool,
 ) -> None:
     """Of the last frame: one at a time per run, and none while other people wait for a worker."""
-    asked = [found for frame in frames if (found := scheduler.peek(Preview(training, frame)))]
+    asked = (found for frame in frames if (found := scheduler.peek(Preview(training, frame))))
     last = max(asked, key=lambda found: found.asked_at, default=None)
     if last is not None and not last.done:
         scheduler.want(viewer, last.job)
         return
-    too_soon = following and last is not None and time.monotonic() - last.asked_at < PREVIEW_SECONDS
-    if not (too_soon or scheduler.others_waiting(viewer)):
-        start, _ = newest_preview(scheduler, training, frames)
+    start, drawn = newest_preview(scheduler, training, frames)
+    seconds, epochs = scheduler.want(viewer, training).seconds, training.plan.settings.epochs
+    is_due = not following or _is_due(seconds, epochs, frames[-1].epoch, drawn)
+    if is_due and not scheduler.others_waiting(viewer):
         scheduler.want(viewer, Preview(training, frames[-1], start))
+
+
+def _is_due(seconds: float, epochs: int, epoch: int, drawn: int) -> bool:
+    """The first comes in half the time, and none so late that the final one is about to follow."""
+    since, left = (epoch - drawn) * (1 if drawn else 2), epochs - epoch
+    return seconds * min(since, 2 * left) > PREVIEW_SECONDS * epoch
 
 
 def _preview(graph: Graph, embeddings: Array, start: Array | None) -> Array:

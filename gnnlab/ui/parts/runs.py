@@ -81,7 +81,7 @@ def _panel(
     frames = [f for f in recording.frames if head.epoch is None or f.epoch <= head.epoch]
     frame, history = frames[-1] if frames else None, recording.checkpoint.history
     tsne, tsne_epoch = newest_preview(scheduler(), run.recording, frames)
-    status, share, diagnosis, score = queue_note() or "Starting…", 0.0, None, None
+    share, diagnosis, score = 0.0, None, None
     results = with_results(evidence, lambda job: want(job).result)
     if training.done and head.epoch is None:
         outcome = recording.outcome
@@ -97,6 +97,8 @@ def _panel(
         if tsne is None or tsne_epoch != frame.epoch:
             ask_for_preview(scheduler(), viewer(), run.recording, frames, head.epoch is None)
             redraw_soon(ticks=2)
+    else:
+        status = queue_note() or "Starting…"
     about, colour = " · ".join(particulars(run.plan)), model_colour(run.plan.model.name)
     status_bar(heading(run.plan), about, status, share, colour)
     moment = frame and frame.epoch, len(history), tsne is None, tsne is final, tsne_epoch
