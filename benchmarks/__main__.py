@@ -15,7 +15,7 @@ NAMES = (
     "greedy",
     "peaks",
 )
-LONG = ("site", "soak")  # a quarter of an hour each, so only on request
+LONG = ("hall", "site", "soak")  # a quarter of an hour each, so only on request
 
 for name in sys.argv[1:] or NAMES:
     if name not in (*NAMES, *LONG):

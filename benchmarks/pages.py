@@ -1,6 +1,8 @@
 """The real pages in headless Chromium, which shares the machine's cores with the server."""
 
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -8,7 +10,8 @@ from itertools import pairwise
 
 from playwright.sync_api import Page
 
-from benchmarks.report import duration, table, within
+import gnnlab
+from benchmarks.report import against, seconds, table, within
 from tests.servers import NODE_ON_SCREEN, Server, chromium, new_page, server, settle
 
 # Notes when each chart was painted, with its first title and caption.
@@ -24,8 +27,11 @@ WATCH = """() => {
 
 
 def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
-    page.goto(f"{app.url}/?depth=31&seed=1")  # the first visit has already begun seed 0
     settle(page)
+    page.goto(f"{app.url}/?depth=31&seed=1")  # the first visit has computed seed 0
+    settle(page)
+    gnnlab.train(epochs=1)
+    alone = seconds(lambda: gnnlab.train(model="gcnii", depth=32, seed=1))
     page.evaluate(WATCH)
     moved = time.time()
     page.get_by_role("slider", name="Depth").press("ArrowRight")
@@ -36,7 +42,10 @@ def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
     yield ["Lab: between updates (median)", *within(_median_gap([p["at"] for p in right]), 0.5)]
     fresh = [new["at"] for old, new in pairwise(right) if new["title"] != old["title"]]
     yield ["Lab: between t-SNEs (median)", *within(_median_gap(fresh), 2)]
-    yield ["Lab: the default pair, finished", *within(paints[-1]["at"] - moved, 8)]
+    yield [
+        "Lab: the default pair, against GCNII-32 in Python",
+        *against(paints[-1]["at"] - moved, alone, 2),
+    ]
     done = next(
         paint for paint in right if paint["title"] == right[-1]["title"] or paint.get("lead")
     )
@@ -82,12 +91,16 @@ def _median_gap(times: list[float]) -> float:
 
 def rows() -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as cache, chromium() as browser:
+        importing = [sys.executable, "-c", "import torch, streamlit"]
+        imports = min(seconds(lambda: subprocess.run(importing, check=True)) for _ in range(2))
         page, started = new_page(browser), time.time()
         with server(cache) as app:
-            yield ["Server start", duration(time.time() - started), ""]
             page.goto(app.url)
             page.locator(".caption", has_text="ollapsed").first.wait_for()
-            yield ["Server start to the first picture", duration(time.time() - started), ""]
+            yield [
+                "Command to first picture, against the imports",
+                *against(time.time() - started, imports, 3),
+            ]
             yield from lab_rows(app, page)
             yield from opening_rows(app, page)
 

@@ -30,6 +30,12 @@ def ratio(peer: float, ours: float, target: float) -> list[str]:
     return [duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{target:g}×{verdict}"]
 
 
+def against(value: float, yardstick: float, most: float) -> list[str]:
+    verdict = "" if value <= most * yardstick else " **missed**"
+    times = f"{value / yardstick:.1f}× {duration(yardstick)}"
+    return [f"{duration(value)}, {times}", f"{most:g}×{verdict}"]
+
+
 def within(value: float, target: float) -> list[str]:
     return [duration(value), f"{target:g} s{'' if value <= target else ' **missed**'}"]
 

@@ -170,8 +170,8 @@ def as_alone(student: Student, link: str) -> bool:
     )
 
 
-def warm(cache: str) -> None:
-    command = [sys.executable, "-m", "gnnlab", "warm"]
+def warm(cache: str, *flags: str) -> None:
+    command = [sys.executable, "-m", "gnnlab", "warm", *flags]
     subprocess.run(
         command, env=os.environ | {"GNNLAB_CACHE": cache}, check=True, capture_output=True
     )
@@ -179,6 +179,6 @@ def warm(cache: str) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
-        warm(cache)
+        warm(cache, "--quick")
         with server(cache, GNNLAB_WORKERS="2") as app:
             table("A room of forty", ["Case", "Measured", "Target"], rows(app))

@@ -50,7 +50,7 @@ async def soak(app: Server, cache: Path) -> list[list[str]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
-        warm(cache)
+        warm(cache, "--quick")
         with server(cache, GNNLAB_WORKERS="2") as app:
             header = [
                 "Minute",

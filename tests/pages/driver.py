@@ -38,7 +38,7 @@ class Page:
             assert engine.scheduler().wait(self.done, timeout=240)
 
     def run(self):
-        for fold in ("training", "variation"):
+        for fold in ("training", "variation", "code-0", "code-1"):
             self.app.session_state[fold] = True
         self.app.run()
 

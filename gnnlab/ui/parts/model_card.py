@@ -18,5 +18,8 @@ def model_card(run: Shown, link: Link) -> None:
     st.caption(" · ".join(fact for fact in facts if fact))
     if "beta" in model.uses:
         show("beta", link)
-    with st.expander("The code that runs"):
-        st.code(source(model), language="python")
+    with (
+        fold := st.expander("The code that runs", key=f"code-{link.sides[0]}", on_change="rerun")
+    ):
+        if fold.open:  # the browser takes half a second to load its highlighter
+            st.code(source(model), language="python")
