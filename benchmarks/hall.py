@@ -1,4 +1,4 @@
-"""300 websocket sessions on a real server after `gnnlab warm`. Set GNNLAB_CACHE to keep its work."""
+"""300 websocket sessions on a real server after `gnnlab warm`, whose work GNNLAB_CACHE can keep."""
 
 import asyncio
 import os
