@@ -1,18 +1,32 @@
 """The real pages in headless Chromium, which shares the machine's cores with the server."""
 
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
+from pathlib import Path
 
 from playwright.sync_api import Page
 
 import gnnlab
-from benchmarks.report import against, seconds, table, within
+from benchmarks.report import against, duration, seconds, table, within
+from benchmarks.wide import write_files
 from tests.servers import NODE_ON_SCREEN, Server, chromium, new_page, server, settle
+
+GRAPHS = ("cora", "pubmed", "upload")
+# With the chart whose nodes can be clicked.
+TABS = {
+    "Lab": "",
+    "Spectrum": "blending",
+    "Receptive field": "fields",
+    "Long range": "",
+    "Sweep": "",
+    "Graph": "",
+}
 
 # Notes when each chart was painted, with its first title and caption.
 WATCH = """() => {
@@ -54,34 +68,40 @@ def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
     yield ["Lab: server and workers", f"{app.memory() / 1e9:.2f} GB", "1.5 GB"]
 
 
-def opening_rows(app: Server, page: Page) -> Iterator[list[str]]:
-    for path, name in (("spectrum", "blending"), ("receptive-field", "fields")):
-        for graph, target in (("cora", 2), ("pubmed", 5)):
-            page.goto(f"{app.url}/?graph={graph}&depth=1&versus=none")
+def opening_rows(app: Server, page: Page, folder: Path) -> Iterator[list[str]]:
+    """From a click on a page's tab to its first chart, and from a click on a node to the answer."""
+    files = dict(islice(write_files(gnnlab.load_graph("sbm", size=20_000), folder), 2))
+    page.goto(f"{app.url}/graph")
+    page.locator("input[type=file]").set_input_files(files["Edge and node tables"])
+    page.get_by_role("button", name="Use this graph").click()
+    page.wait_for_url(re.compile("graph=upload"))
+    for tab, clickable in TABS.items():
+        opened, answered = [], []
+        for graph in GRAPHS:
+            start = "spectrum" if tab == "Lab" else ""
+            page.goto(f"{app.url}/{start}?graph={graph}&depth=1&versus=none&largest=true")
             settle(page)
             page.evaluate(WATCH)
             clicked = time.time()
-            page.get_by_role("link", name=path.replace("-", " ").capitalize()).click()
-            yield [
-                f"/{path}: first chart on {graph}, uncached",
-                *within(_painted(page, name) - clicked, target),
-            ]
-            settle(page)
-            page.mouse.move(*page.locator(f".st-key-chart-{name} .plot").evaluate(NODE_ON_SCREEN))
-            page.wait_for_timeout(300)
-            page.evaluate("painted.length = 0")
-            clicked = time.time()
-            page.mouse.down()
-            page.mouse.up()
-            yield [
-                f"/{path} answers a click on {graph}",
-                *within(_painted(page, name) - clicked, 0.5),
-            ]
+            page.get_by_role("link", name=tab, exact=True).click()
+            opened.append(duration(_painted(page) - clicked))
+            if clickable:
+                settle(page)
+                plot = page.locator(f".st-key-chart-{clickable} .plot")
+                page.mouse.move(*plot.evaluate(NODE_ON_SCREEN))
+                page.wait_for_timeout(300)
+                page.evaluate("painted.length = 0")
+                clicked = time.time()
+                page.mouse.down()
+                page.mouse.up()
+                answered.append(duration(_painted(page, clickable) - clicked))
+        yield [tab, *opened]
+        yield from [["… answers a click", *answered]] if answered else []
 
 
-def _painted(page: Page, name: str) -> float:
-    found = page.wait_for_function("name => painted.find((p) => p.name == name)?.at", arg=name)
-    return float(found.json_value())
+def _painted(page: Page, name: str = "") -> float:
+    first = "name => painted.find((p) => p.caption && p.name.startsWith(name))?.at"
+    return float(page.wait_for_function(first, arg=name).json_value())
 
 
 def _median_gap(times: list[float]) -> float:
@@ -89,21 +109,19 @@ def _median_gap(times: list[float]) -> float:
     return statistics.median(b - a for a, b in pairwise(times) if b - a > 0.2)
 
 
-def rows() -> Iterator[list[str]]:
-    with tempfile.TemporaryDirectory() as cache, chromium() as browser:
-        importing = [sys.executable, "-c", "import torch, streamlit"]
-        imports = min(seconds(lambda: subprocess.run(importing, check=True)) for _ in range(2))
-        page, started = new_page(browser), time.time()
-        with server(cache) as app:
-            page.goto(app.url)
-            page.locator(".caption", has_text="ollapsed").first.wait_for()
-            yield [
-                "Command to first picture, against the imports",
-                *against(time.time() - started, imports, 3),
-            ]
-            yield from lab_rows(app, page)
-            yield from opening_rows(app, page)
+def start_rows(app: Server, page: Page, started: float, imports: float) -> Iterator[list[str]]:
+    page.goto(app.url)
+    page.locator(".caption", has_text="ollapsed").first.wait_for()
+    taken = time.time() - started
+    yield ["Command to first picture, against the imports", *against(taken, imports, 3)]
+    yield from lab_rows(app, page)
 
 
 def main() -> None:
-    table("Pages", ["What", "Measured", "Target"], rows())
+    importing = [sys.executable, "-c", "import torch, streamlit"]
+    imports = min(seconds(lambda: subprocess.run(importing, check=True)) for _ in range(2))
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        page, started = new_page(browser), time.time()
+        with server(folder) as app:
+            table("The lab", ["", "Measured", "Target"], start_rows(app, page, started, imports))
+            table("Each page's first chart", ["", *GRAPHS], opening_rows(app, page, Path(folder)))

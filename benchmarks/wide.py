@@ -1,6 +1,7 @@
 """Every feature once, on small and large graphs, in Python and on the command line."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import scipy.io
+from torch_geometric.nn import GCN
 
 import gnnlab
 from benchmarks.report import duration, seconds, table, within
@@ -23,9 +25,10 @@ from gnnlab.analysis.signals import Signal, blend
 from gnnlab.compute import one_core
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.layout import layout
+from gnnlab.graphs.shortcuts import MOST_REWIRED_EDGES, added_edges
 from gnnlab.inspection.export import embeddings_csv
 from gnnlab.inspection.layers import final_tsne, layer_report
-from gnnlab.models.registry import models
+from gnnlab.models.registry import HEADLINE
 from gnnlab.training.loop import Checkpoint, advance
 from gnnlab.training.plan import resolve
 from gnnlab.training.trainer import Trainer
@@ -38,9 +41,7 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 
 
 def graphs() -> dict[str, Graph]:
-    named = {
-        name.title(): gnnlab.load_graph(name) for name in ("karate", "cora", "citeseer", "pubmed")
-    }
+    named = {name.title(): gnnlab.load_graph(name) for name in ("cora", "pubmed")}
     blocks = {f"Blocks, {n:,}": gnnlab.load_graph("sbm", size=n) for n in (20_000, 200_000)}
     small = gnnlab.load_graph("sbm", size=5_000)
     mixing = np.random.default_rng(0).standard_normal((small.num_features, 512), dtype=np.float32)
@@ -50,6 +51,8 @@ def graphs() -> dict[str, Graph]:
 def features(graph: Graph) -> dict[str, Callable[[], object]]:
     run = gnnlab.train(graph, model="gcnii", depth=8, epochs=5)
     x, finished = run.embeddings(), (graph, run.plan, run.outcome)
+    data, net = gnnlab.as_data(graph), GCN(graph.num_features, 32, 4, graph.num_classes)
+    is_rewirable = graph.num_edges <= MOST_REWIRED_EDGES
     return {
         "First frame, GCNII-8": lambda: advance(graph, run.plan, Checkpoint(), 0),
         "GCN-2, 100 epochs": lambda: gnnlab.train(graph, depth=2),
@@ -57,6 +60,9 @@ def features(graph: Graph) -> dict[str, Callable[[], object]]:
         "Three measures": lambda: gnnlab.smoothness(x, graph),
         "… of 9 layers": lambda: layer_report(*finished),
         "Diagnosis": run.diagnose,
+        "`plot` of a run's layers": lambda: gnnlab.plot(run, "layers"),
+        "`examine` of a PyG GCN-4": lambda: gnnlab.examine(net, data),
+        "Rewiring by 10%": lambda: added_edges(graph, 0.1) if is_rewirable else None,
         "Spectrum": lambda: gnnlab.spectrum(graph),
         "A signal's 1,024 steps": lambda: blend(graph, Variant(), Signal()),
         "Probe": lambda: probe_by_step(graph, Variant()),
@@ -112,7 +118,8 @@ def command_row(title: str, target: float | None, *arguments: object) -> list[st
 def main() -> None:
     every = graphs()
     with one_core():
-        features(every["Karate"])["Probe"]()  # imports aside
+        for work in features(gnnlab.load_graph("karate")).values():  # imports aside
+            work()
         timed = [
             {name: seconds(work) for name, work in features(graph).items()}
             for graph in every.values()
@@ -124,7 +131,7 @@ def main() -> None:
         )
         epochs = (
             [model, *(duration(epoch_seconds(graph, model)) for graph in every.values())]
-            for model in models()
+            for model in (*HEADLINE, "gat", "sage-mean")
         )
         table("An epoch at depth 2, classroom recipe", ["", *every], epochs)
     with tempfile.TemporaryDirectory() as name:
@@ -144,10 +151,18 @@ def main() -> None:
             pd.read_csv(folder / "nodes.csv")[["id", "label"]].to_csv(index=False)
         )
         large = ["--graph", folder / "edges.csv", "--graph", folder / "labels.csv"]
+        deep, out = ["--model", "gcnii", "--depth", 32], ["--out", folder / "sweep.csv"]
+        os.environ["GNNLAB_CACHE"] = str(folder / "cache")
         commands = [
             ("`--help`", 0.5, "--help"),
             ("`train`, GCN-2 on Cora", None, "train"),
-            ("`train`, GCNII-32 on Pubmed", None, "train", "--graph", "pubmed", "--model", "gcnii"),
+            ("`train`, GCNII-32 on Pubmed", None, "train", "--graph", "pubmed", *deep),
+            ("`diagnose`, GCNII-32 on Cora", None, "diagnose", *deep),
+            ("`diagnose`, the same on Pubmed", None, "diagnose", "--graph", "pubmed", *deep),
+            ("`sweep`, 3 runs of GCN-2", None, "sweep", "--seed", "0,1,2", *out),
+            ("`sweep`, 30 runs", None, "sweep", "--seed", ",".join(map(str, range(3, 33))), *out),
+            ("`homework`", None, "homework", "--seed", 1),
+            ("`publish --quick`", None, "publish", folder / "site", "--quick"),
             ("`inspect`, a 200,000-node edge table", 10, "inspect", folder / "edges.csv"),
             ("`train`, GCN-2 on that table with labels", None, "train", *large),
         ]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,9 @@ import pytest
 
 import gnnlab
 from gnnlab.cli.sweep import _Results
+from gnnlab.site.grid import lab_jobs
+from gnnlab.views.link import Link
+from gnnlab.views.table import VIEWS
 from tests.helpers import ROOT, command
 
 
@@ -66,3 +70,19 @@ def test_a_sweep_loses_nothing_while_excel_holds_its_file(tmp_path, monkeypatch)
     results.save(pd.DataFrame({"n": [1, 2, 3]}), is_last=True)
     found = {file.name: file.read_text().split() for file in tmp_path.iterdir()}
     assert found == {"r.csv": ["n", "1"], "r.new.csv": ["n", "1", "2", "3"]}
+
+
+def test_warm_covers_every_depth_of_the_opening_pair_and_the_sites_lab():
+    warmed = {job.key for job in lab_jobs()}
+    links = [Link().but(depth=depth) for depth in (1, 17, 64)]
+    links += [Link().but(model="appnp", depth=8, alpha=0.5), Link().but(depth=4, beta=1)]
+    assert {job.key for link in links for job in VIEWS["lab"].jobs(link)} <= warmed
+
+
+@pytest.mark.slow
+def test_warm_computes_each_result_once(tmp_path):
+    shutil.copy(ROOT / "data" / "lessons" / "1-message-passing.md", tmp_path)
+    env = os.environ | {"GNNLAB_LESSONS": str(tmp_path), "GNNLAB_CACHE": str(tmp_path)}
+    first, second = (command("warm", "--quick", env=env).stdout.split() for _ in range(2))
+    assert first[0] == first[-3] == str(len(list(tmp_path.glob("runs/*"))))
+    assert second[-3] == "0"

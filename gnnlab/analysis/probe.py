@@ -82,9 +82,12 @@ class Prober:
 
     def after_steps(self, steps: Sequence[int]) -> Iterator[Probed]:
         """For Mᵏ, at each of some rising k."""
-        moved = self.start
+        moved, has_settled = self.start, False
+        negligible = 0.01 * NOISE * np.linalg.norm(moved) / max(steps[-1], 1)  # a change per step
         for before, k in pairwise([0, *steps]):
-            moved = self._filtered(moved, hop_weights("plain", k - before, 0))
+            if not has_settled and (gap := k - before):
+                earlier, moved = moved, self._filtered(moved, hop_weights("plain", gap, 0))
+                has_settled = bool(np.linalg.norm(moved - earlier) < gap * negligible)
             yield self._probed(moved, hop_weights("plain", k, 0))
 
     def after_filter(self, weights: Array) -> Probed:

@@ -7,7 +7,7 @@ import gnnlab
 from gnnlab.analysis import spectrum as module
 from gnnlab.analysis.diffusion import Diffusion, Variant, half_life, propagated_matrices
 from gnnlab.analysis.filters import hop_weights, ppnp_response, response
-from gnnlab.analysis.probe import probe_by_step
+from gnnlab.analysis.probe import Prober, probe_by_step
 from gnnlab.analysis.signals import Signal, blend
 from tests.helpers import dense_a_hat, dense_walk, graphs, small_graph
 
@@ -139,3 +139,13 @@ def test_the_probe_is_logistic_regression_on_the_dense_power(name):
     assert probe_by_step(graph, Variant(random_walk=True)).accuracy[3] == pytest.approx(
         expected, abs=0.01
     )
+
+
+@pytest.mark.parametrize("name", ["sbm", "barbell", "grid"])
+def test_a_probe_that_stops_once_the_signal_has_settled_scores_as_one_that_goes_on(name):
+    graph = gnnlab.load_graph(name)
+    prober = Prober(graph.a_hat, scaled(graph.features), graph.labels, *graph.split[:2])
+    steps = [2**power for power in range(11)]
+    by_itself = [next(prober.after_steps([k])).accuracy for k in steps[6:]]
+    in_turn = [found.accuracy for found in prober.after_steps(steps)][6:]
+    assert in_turn == pytest.approx(by_itself, abs=0.02)

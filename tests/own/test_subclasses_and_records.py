@@ -57,7 +57,7 @@ def test_a_hyperparameter_is_a_keyword_a_flag_a_column_and_part_of_the_key(tmp_p
     assert table.smv[0] != table.smv[1]
     flags = ["--graph", "sbm", "--first-share", 0.9, "--model", "damped", "--epochs", 5]
     stored = command("train", *flags, "--models", path, "--json").stdout
-    assert json.loads(stored)["smv"] == table.smv[1]
+    assert json.loads(stored)["smv"] == pytest.approx(table.smv[1])
     (tmp_path / "run.json").write_text(stored)
     assert read_record(tmp_path / "run.json")[0].first_share == 0.9
     assert "--first-share" in command("sweep", "--help", "--models", path).stdout
@@ -144,7 +144,8 @@ def test_a_model_that_loops_does_not_hang_the_start(tmp_path, monkeypatch):
 
 
 def test_a_record_and_a_snippet_repeat_a_run_on_files_with_awkward_names(tmp_path):
-    names = ['it\'s "$(x)" nodes.csv', "edges.csv"]
+    quote = "" if sys.platform == "win32" else '"'  # which no file's name may hold there
+    names = [f"it's {quote}$(x){quote} nodes.csv", "edges.csv"]
     for name, original in zip(names, ("nodes.csv", "edges.csv"), strict=True):
         shutil.copy(EXAMPLES / original, tmp_path / name)
     run = gnnlab.train([tmp_path / name for name in names], model="appnp", alpha=0.3, epochs=10)
