@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.report import table
 from benchmarks.room import SESSIONS, attend, open_a_lesson, own_link, warm
+from gnnlab.jobs.cache import MOST_BYTES
 from tests.servers import Server, server
 
 MINUTES, EVERY = 15, 3
@@ -57,7 +58,7 @@ def main() -> None:
                 "Visits",
                 "Failed",
                 "Peak memory (target 2.5 GB)",
-                "Cache (bound 500 MB)",
+                f"Cache (bound {MOST_BYTES / 1e6:.0f} MB)",
             ]
             table("Fifteen minutes", header, asyncio.run(soak(app, Path(cache))))
             print(f"\nTracebacks in the server's log: {app.log().count('Traceback')}")

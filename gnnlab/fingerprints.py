@@ -14,7 +14,7 @@ from gnnlab.errors import is_users_code
 from gnnlab.machine import PACKAGE
 
 _LIBRARIES = ("torch", "numpy", "scipy", "scikit-learn", "openTSNE")
-_IMPORT = re.compile(r"^\s*from (gnnlab[\w.]*) import (\w*)", re.M)
+_IMPORT = re.compile(r"^\s*from (gnnlab[\w.]*) import (\([^)]*|.*)", re.M)
 
 # Read once, as near as can be to when it is imported: a later edit is not what runs.
 SOURCES = {
@@ -30,8 +30,8 @@ def imported_by(*modules: str) -> set[str]:
     while waiting:
         if (module := waiting.pop()) in SOURCES and module not in found:
             found.add(module)
-            for package, name in _IMPORT.findall(SOURCES[module]):
-                waiting += [package, f"{package}.{name}"]
+            for package, names in _IMPORT.findall(SOURCES[module]):
+                waiting += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
     return found
 
 

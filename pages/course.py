@@ -25,8 +25,7 @@ AS_IT_GOES: dict[str, Callable[[Link], object]] = {
 }
 
 place, seed, student = address.link().options, address.link().settings.seed, progress()
-course = dict(enumerate((clinic.for_student(lesson, seed) for lesson in lessons()), 1))
-steps = {(n, s): step for n, one in course.items() for s, step in enumerate(one.steps, 1)}
+course, steps = clinic.numbered(lessons(), seed)
 order, here = list(steps), (place.lesson, place.step)
 
 
@@ -45,16 +44,16 @@ def say_if_cured(link: Link) -> None:
         (st.success if cured else st.info)(markdown("**{}.** {}", clinic.VERDICTS[cured], why))
 
 
-def title_of(number: int) -> str:
+def is_finished(number: int) -> bool:
     answers = [step.answer_in(student.answers) for step in course[number].steps]
-    return f"{number}. {course[number].title}{' ✓' if answers and all(answers) else ''}"
+    return bool(answers) and all(answers)
 
 
 bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
 with bar:
     # The browser keeps a picker's old label, so a new tick needs a new picker.
-    titles = {number: title_of(number) for number in course}
-    ticks = sum(title.endswith("✓") for title in titles.values())
+    titles = {n: f"{n}. {one.title}{' ✓' if is_finished(n) else ''}" for n, one in course.items()}
+    ticks = sum(map(is_finished, course))
     picked = bound(f"lesson-{ticks}", min(place.lesson, len(course)), go, among=course)
     st.selectbox(
         "Lesson",

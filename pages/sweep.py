@@ -18,9 +18,7 @@ view = link.options.view
 
 
 def published() -> None:
-    st.caption(
-        Markdown(f"Precomputed by `{COMMAND}`, with each paper's recipe · 3 seeds on cora-public")
-    )
+    st.caption(Markdown(f"Precomputed by `{COMMAND}` · 3 seeds on cora-public"))
     show("published", link)
     st.caption(chosen_study(link).note)
     st.table(reproduction_table(), hide_index=True)

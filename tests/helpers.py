@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies
 
-from gnnlab.course.clinic import for_student
+from gnnlab.course import clinic
 from gnnlab.course.lessons import lessons
 from gnnlab.graphs.graph import Graph, numbered, simple_edges
 from gnnlab.graphs.splits import draw_split
@@ -68,5 +68,4 @@ def command(*arguments, **options):
 
 def shown_steps():
     """By lesson and step, as a student with seed 0 meets them."""
-    course = enumerate((for_student(lesson, 0) for lesson in lessons()), 1)
-    return {(n, s): step for n, lesson in course for s, step in enumerate(lesson.steps, 1)}
+    return clinic.numbered(lessons(), seed=0)[1]

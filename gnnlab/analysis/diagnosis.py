@@ -61,10 +61,6 @@ class Evidence:
         return self.controls.best - self.reachable
 
     @property
-    def lost_to_training(self) -> float:
-        return max(self.reachable - self.validation, 0.0)
-
-    @property
     def is_near_the_best(self) -> bool:
         best = self.controls.best
         return best - self.validation <= max(NEAR, NEAR_SHARE * (best - self.controls.guessing))

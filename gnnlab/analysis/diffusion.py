@@ -12,7 +12,6 @@ from gnnlab.graphs.graph import Array, Graph, fixed_vectors, normalised
 
 # k from 0 past 1,000, evenly on a log scale, and odd and even in turn so that a flipping shows.
 STEPS = (*range(9), 11, 16, 23, 32, 45, 64, 91, 128, 181, 256, 363, 512, 725, 1024)
-MOST_STEPS = STEPS[-1]
 
 
 def also(steps: Sequence[int], *more: int | None) -> tuple[int, ...]:

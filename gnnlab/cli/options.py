@@ -20,12 +20,14 @@ workers_flag = click.option(
 
 def _load_models(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
+        from gnnlab.models.registry import models
         from gnnlab.own_models import load_models
 
         with redirect_stdout(sys.stderr):  # the file may print, and --json owns stdout
             for name in load_models(path):
-                if name.startswith(("pyg-", "my-")):
-                    print(f"{name.partition('-')[2]} is a built-in model, so yours is {name}.")
+                prefix, _, plain = name.partition("-")
+                if prefix in ("pyg", "my") and plain in models():
+                    print(f"{plain} is a built-in model, so yours is {name}.")
 
 
 models_flag = click.option(

@@ -48,7 +48,7 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> "Run":
     values = given(flags)
     Settings(**values)  # a typo should not wait for torch to load
     from gnnlab import run as runs
-    from gnnlab.graphs.loading import graph_and_settings
+    from gnnlab.graphs.loading import load_graph
     from gnnlab.graphs.summary import columns_in_words
     from gnnlab.training import record
 
@@ -59,7 +59,8 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> "Run":
         if values.get("recipe", settings.recipe).lower() != settings.recipe:
             settings = with_recipe(settings, values["recipe"])
         values = settings.given() | values
-    graph, settings = graph_and_settings(values.pop("graph", "cora"), values)
+    source = values.pop("graph", "cora")
+    graph = load_graph(source, **Settings(**values).only(GRAPH_SETTINGS).given())
     if expected not in (None, record.counts(graph)):
         raise InputError(
             f"{stored} was made on a graph with {expected}, but {graph.name} has "

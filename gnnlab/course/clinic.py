@@ -29,6 +29,15 @@ def for_student(lesson: Lesson, seed: int) -> Lesson:
     return replace(lesson, steps=tuple(steps))
 
 
+def numbered(
+    lessons: list[Lesson], seed: int
+) -> tuple[dict[int, Lesson], dict[tuple[int, int], LessonStep]]:
+    """The lessons and their steps, counted from 1, as that student meets them."""
+    course = dict(enumerate((for_student(lesson, seed) for lesson in lessons), 1))
+    steps = {(n, s): step for n, one in course.items() for s, step in enumerate(one.steps, 1)}
+    return course, steps
+
+
 def treatment(patient: LessonStep, address: Link) -> Link:
     """The patient with the student's changes, beside the patient as it came."""
     return patient.link_at(address).but(

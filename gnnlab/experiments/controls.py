@@ -12,7 +12,7 @@ from gnnlab.experiments.run_jobs import Sliced, Training
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.shortcuts import MOST_REWIRED_EDGES
 from gnnlab.jobs.job import Job, Priority
-from gnnlab.settings import MAX_DEPTH, SETTINGS, Settings
+from gnnlab.settings import MAX_DEPTH, Settings
 from gnnlab.training.loop import Checkpoint, Outcome, advance
 from gnnlab.training.plan import Plan
 from gnnlab.training.recipes import Stopping
@@ -38,13 +38,13 @@ def controls_job(graph: Graph, plan: Plan) -> Job[Controls]:
 
 
 def probe_controls(graph: Graph, on: Settings, walk: str, depth: int, alpha: float) -> Controls:
-    """On the very graph and features that the run has, noise included."""
+    """On the run's own graph and features, noise included. A probe always gets them scaled."""
     task = tasks_for(graph, on)[1]
     val, depths = graph.split.val, sorted({*DEPTHS, depth})
     prober = _prober(task)
     plain = dict(zip(depths, prober.after_steps(depths), strict=True))
     best_depth = max(depths, key=lambda k: plain[k].accuracy)
-    best, guessing = plain[best_depth].accuracy, np.bincount(graph.labels[val]).max() / len(val)
+    best, guessing = plain[best_depth].accuracy, graph.majority_share(val)
     # With skips, a model could keep whichever of its layers serves it best.
     own_depths = {"none": [0], "skips": [k for k in depths if 1 <= k <= depth]}.get(walk, [depth])
     reach = max(own_depths, key=lambda k: plain[k].accuracy)
@@ -77,7 +77,7 @@ def probe_controls(graph: Graph, on: Settings, walk: str, depth: int, alpha: flo
         within_reach=within_reach,
         rewired=rewired,
         certain=walk != "unknown",
-        guessing=float(guessing),
+        guessing=guessing,
         nodes=len(val),
     )
 
@@ -98,8 +98,7 @@ def evidence_of(outcome: Outcome, controls: Controls) -> Evidence:
 
 def suspects(plan: Plan) -> dict[str, Plan]:
     """For each choice that could have spoiled the training, the same run without it."""
-    settings, found = plan.settings, {}
-    usual = {n: plan.recipe.settings.get(n, SETTINGS[n].default) for n in SETTINGS}
+    settings, usual, found = plan.settings, plan.usual, {}
     if not 1 / UNUSUAL <= settings.lr / usual["lr"] <= UNUSUAL:
         found[SMALL_STEP if settings.lr < usual["lr"] else LARGE_STEP] = {"lr": usual["lr"]}
     if settings.weight_decay > UNUSUAL * usual["weight_decay"]:

@@ -41,6 +41,7 @@ class Measured:
     theory: float  # under plain propagation of the model's depth
     jacobian: float
     test_accuracy: float
+    steps: int  # of the theory
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,13 @@ def crossing(graph: Graph, on: Settings, target: int, source: int, steps: int) -
 
 
 def measured_share(
-    graph: Graph, plan: Plan, outcome: Outcome, target: int, source: int
+    graph: Graph, plan: Plan, outcome: Outcome, target: int, source: int, steps: int
 ) -> Measured:
     seen, real = tasks_for(graph, plan.settings)[1].graph, np.arange(graph.num_nodes)
-    theory = sensitivity(seen, target, plan.settings.depth, real)[-1]
+    theory = sensitivity(seen, target, steps, real)[-1]
     found = jacobian_at(graph, plan, outcome, target)
     shares = (float(one[source] / (one.sum() or 1)) for one in (theory, found))
-    return Measured(next(shares), next(shares), outcome.test_accuracy)
+    return Measured(next(shares), next(shares), outcome.test_accuracy, steps)
 
 
 def trade(graph: Graph, target: int, source: int, depth: int) -> Trade:

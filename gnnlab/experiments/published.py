@@ -55,7 +55,7 @@ def reproduction_table() -> pd.DataFrame:
         rows.append(
             {
                 "Model": model_class(target.model).title,
-                "Graph": CATALOGUE[target.graph].title.removesuffix(", public split"),
+                "Graph": CATALOGUE[target.graph.removesuffix("-public")].title,
                 "Depth": f"{depths[0]:.0f}",
                 "Published": f"{target.published:.1f}",
                 "gnnlab": f"{ours.mean():.1f}{spread}",

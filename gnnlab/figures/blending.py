@@ -203,9 +203,8 @@ def _caption(spectrum: Spectrum, blending: Blending, step: int) -> str:
     )
     if blending.flipping:
         return text + (
-            f"This signal has no limit: {100 * blending.flipping**2:.2g}% of its energy lies on "
-            "the "
-            "eigenvalue −1 of a bipartite component, and flips for ever."
+            f"This signal has no limit: {style.rough_percent(blending.flipping**2)} of its energy "
+            "lies on the eigenvalue −1 of a bipartite component, and flips for ever."
         )
     if values[-1] < -1 + 1e-9:
         text += "A bipartite component has the eigenvalue −1, but this signal holds none of it. "

@@ -118,7 +118,7 @@ def decay_figure(spectrum: Spectrum, blending: Blending) -> Figure:
     )
 
 
-def degree_figure(blending: Blending) -> Figure:
+def convergence_figure(blending: Blending) -> Figure:
     if blending.flipping:
         raise NothingToShowError("This signal flips for ever, so it has no limit to converge to.")
     if not (groups := blending.by_degree):

@@ -1,5 +1,6 @@
 """A diagnosis, and the evidence behind it."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,7 +28,7 @@ def points_figure(found: Diagnosis, with_verdict: bool = True) -> Figure:
     steps = [
         (f"Best probe<br>(depth {controls.best_depth})", 0, best, style.GREY, f"{best}%"),
         (
-            "Lost to<br>" + found.propagation.replace(" p", "<br>p"),
+            "<br>".join(["Lost to", *textwrap.wrap(found.propagation, 12)]),
             reachable,
             best,
             style.ORANGE,

@@ -15,7 +15,6 @@ MOST_EDGES = 6_000
 UNTOUCHED = "rgba(160,165,175,0.35)"
 INFLUENCE_DECADES = 3
 _SHADES = 30
-_SYMBOLS = {"unlabelled": "circle", "source": "square"}
 
 
 @dataclass(frozen=True)
@@ -63,17 +62,16 @@ class Drawing:
         trace = style.dots(x, y, None, None, type="scattergl", showlegend=False)
         trace["marker"] = {"size": self.size, "line": {"width": 0}, "opacity": 1} | marker
         trace |= {"text": self.names, "hovertemplate": "Node %{text}<extra></extra>"}
-        if self.graph.copies:
-            trace["marker"]["symbol"] = [
-                _SYMBOLS.get(self.role(node), "star") for node in self.nodes
-            ]
+        if copies := self.graph.copies:
+            roles = [copies.is_labelled(self.nodes), copies.is_source(self.nodes)]
+            trace["marker"]["symbol"] = np.select(roles, ["star", "square"], "circle").tolist()
         return trace | {"customdata": self.nodes + click_offset} | on(panel)
 
     def role(self, node: int) -> str:
         """In a graph of copies, a node may be labelled or a source."""
-        if (copies := self.graph.copies) is None or node % copies.size == 0:
+        if (copies := self.graph.copies) is None or copies.is_labelled(node):
             return class_name(self.graph, self.graph.labels[node])
-        return "source" if node % copies.size >= copies.size - copies.sources else "unlabelled"
+        return "source" if copies.is_source(node) else "unlabelled"
 
     def around(
         self, node: int, colour: str, panel: int, marker: dict[str, Any], click_offset: int = 0

@@ -8,10 +8,11 @@ import numpy as np
 from gnnlab.analysis.measures import MEASURES, Measure
 from gnnlab.errors import NothingToShowError
 from gnnlab.figures import style
-from gnnlab.figures.nodes import class_key, fitted, named_cloud, positions_by_class, sample_note
+from gnnlab.figures.nodes import class_key, named_cloud, positions_by_class, sample_note
 from gnnlab.figures.run_panel import Shown, about, unit_circle
 from gnnlab.figures.style import Figure, axis, heading, line
 from gnnlab.graphs.graph import Array
+from gnnlab.graphs.layout import fitted
 from gnnlab.inspection.layers import LayerReport
 from gnnlab.models.gcnii import betas
 from gnnlab.training.naming import full_name

@@ -9,7 +9,7 @@ from gnnlab.figures.drawing import Drawing
 from gnnlab.figures.nodes import node_name
 from gnnlab.figures.style import BLUE, GREEN, GREY, RED, Figure, axis, heading, line, on
 from gnnlab.graphs.graph import Array, Graph
-from gnnlab.training.naming import heading as run_heading
+from gnnlab.training.naming import run_heading
 from gnnlab.training.plan import Plan
 
 _GRAPH, _CURVE, _BARS = (0, 0.44), (0.5, 0.78), (0.86, 1)
@@ -43,15 +43,15 @@ def crossing_figure(
         bars = style.bars(
             ["theory", "trained"], shares, [GREY, style.model_colour(plan.model.name)]
         )
-        traces.append(bars | on(3) | style.QUIET | {"text": list(map(_share, shares))})
+        traces.append(bars | on(3) | style.QUIET | {"text": list(map(style.rough_percent, shares))})
         traces[-1] |= {"textposition": "outside", "cliponaxis": False}
         top = axis(range=[0, 1.2 * max(*shares, 1e-4)], tickformat="~%", nticks=5)
         layout |= style.axes(3, axis(domain=list(_BARS), type="category"), top)
         labels.append(heading("The source's share", (_BARS[0] - 0.03, 1)))
         about += (
             f" {run_heading(plan)}, trained to {measured.test_accuracy:.0%}: by its Jacobian, the "
-            f"source has {_share(measured.jacobian)} of all influence on the target; by "
-            f"plain propagation of that depth, {_share(measured.theory)}."
+            f"source has {style.rough_percent(measured.jacobian)} of all influence on the target; "
+            f"by {counted(measured.steps, 'plain step')}, {style.rough_percent(measured.theory)}."
         )
     frames = []
     for k, arrived in enumerate(found.arrived):
@@ -131,10 +131,6 @@ def _connection(graph: Graph, pair: tuple[int, int], found: Crossing) -> str:
         return f"{both} are in different components, so their resistance is infinite."
     hops = counted(int(found.hops), "hop")
     return f"{both} are {hops} apart, and their effective resistance is {found.resistance:.3g}."
-
-
-def _share(value: float) -> str:
-    return f"{100 * value:.2g}%"
 
 
 def _change(values: Array, row: int, form: str = ".2g") -> str:

@@ -77,12 +77,6 @@ def named_cloud(
     return traces
 
 
-def fitted(points: Array) -> Array:
-    """Scaled into [-1, 1], for a picture whose scale means nothing."""
-    centred = points - (points.max(axis=0) + points.min(axis=0)) / 2
-    return centred / (np.abs(centred).max() or 1.0)
-
-
 def sample_note(graph: Graph) -> str:
     if len(graph.drawn) == graph.num_nodes:
         return ""

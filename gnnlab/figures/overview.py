@@ -15,7 +15,7 @@ def graph_figure(graph: Graph, positions: Array) -> Figure:
     drawing, labels = Drawing(graph, positions, graph.on_paper), graph.labels[graph.on_paper]
     if copies := graph.copies:  # a source has the colour of the class that it shows
         own = labels[graph.on_paper // copies.size * copies.size]
-        labels = np.where([drawing.role(node) == "source" for node in graph.on_paper], own, labels)
+        labels = np.where(copies.is_source(graph.on_paper), own, labels)
     marker: Figure = {
         "color": list(map(class_colour, labels)),
         "symbol": list(map(class_symbol, labels)),

@@ -7,9 +7,10 @@ import numpy as np
 
 from gnnlab.experiments.diagnosis import Diagnosis, diagnose
 from gnnlab.figures import style
-from gnnlab.figures.nodes import class_key, fitted, named_cloud, sample_note
+from gnnlab.figures.nodes import class_key, named_cloud, sample_note
 from gnnlab.figures.style import GREY, Figure, axis, heading, line, on
 from gnnlab.graphs.graph import Array, Graph
+from gnnlab.graphs.layout import fitted
 from gnnlab.training.frames import Frame
 from gnnlab.training.history import column
 from gnnlab.training.naming import full_name

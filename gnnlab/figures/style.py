@@ -79,7 +79,11 @@ def literal(text: object) -> str:
 
 
 def rough(value: float) -> str:
-    return f"{float(f'{value:.2g}'):,.0f}" if 100 <= value < 1e7 else f"{value:.2g}"
+    return f"{float(f'{value:.2g}'):,.0f}" if 99.5 <= value < 1e7 else f"{value:.2g}"
+
+
+def rough_percent(share: float) -> str:
+    return f"{rough(100 * share)}%"
 
 
 def short(values: Array, decimals: int = 3) -> Array:

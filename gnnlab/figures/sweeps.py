@@ -11,9 +11,10 @@ import pandas as pd
 
 from gnnlab.experiments.scoring import DEGREE_COLUMNS, SCORES
 from gnnlab.figures import style
-from gnnlab.figures.nodes import class_key, cloud, fitted
+from gnnlab.figures.nodes import class_key, cloud
 from gnnlab.figures.style import GREY, Figure, Trace, axis, heading, line, literal
 from gnnlab.graphs.graph import Array, Graph
+from gnnlab.graphs.layout import fitted
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import SETTINGS
 

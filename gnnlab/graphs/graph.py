@@ -37,6 +37,12 @@ class Copies(NamedTuple):
     sources: int
     shown: int  # side by side in a drawing, where the others lie on top of those
 
+    def is_labelled(self, nodes: Any) -> Any:
+        return nodes % self.size == 0
+
+    def is_source(self, nodes: Any) -> Any:
+        return nodes % self.size >= self.size - self.sources
+
 
 class Reading(NamedTuple):
     """How a user's files were read."""
@@ -175,9 +181,8 @@ class Graph:
         return read_only(np.arange(self.copies.size * self.copies.shown))
 
     def majority_share(self, nodes: Array) -> float:
-        """The accuracy on `nodes` of always naming the graph's largest class."""
-        largest = np.bincount(self.labels[self.labels != UNLABELLED]).argmax()
-        return float(np.mean(self.labels[nodes] == largest))
+        """The accuracy on some labelled nodes of always naming their largest class."""
+        return float(np.bincount(self.labels[nodes]).max() / len(nodes))
 
 
 def read_only(value: Any) -> Any:

@@ -35,7 +35,7 @@ def layout(graph: Graph) -> Array:
     centres = np.empty((len(sizes), 2))
     centres[by_size] = _pack(radii[by_size])
     shrink = np.where(sizes == sizes.max(), 0.97, 0.6) * radii
-    return _fit(centres[graph.components] + local * shrink[graph.components, None])
+    return fitted(centres[graph.components] + local * shrink[graph.components, None])
 
 
 def _pack(radii: Array) -> Array:
@@ -56,8 +56,8 @@ def _connected_layout(adjacency: sp.csr_array) -> Array:
     rng = np.random.default_rng(0)
     start = _pivot_mds(adjacency, rng) + rng.normal(scale=0.01, size=(size, 2))
     if size <= MOST_BY_STRESS:
-        return _fit(_lower_stress(shortest_path(adjacency, unweighted=True), start))
-    return _fit(_graph_tsne(adjacency, start) if size <= MOST_BY_TSNE else start)
+        return fitted(_lower_stress(shortest_path(adjacency, unweighted=True), start))
+    return fitted(_graph_tsne(adjacency, start) if size <= MOST_BY_TSNE else start)
 
 
 def _pivot_mds(adjacency: sp.csr_array, rng: np.random.Generator) -> Array:
@@ -66,7 +66,7 @@ def _pivot_mds(adjacency: sp.csr_array, rng: np.random.Generator) -> Array:
     squared = shortest_path(adjacency, method="D", indices=pivots).T ** 2
     squared -= squared.mean(axis=0)
     squared -= squared.mean(axis=1, keepdims=True)
-    return _fit(squared @ np.linalg.eigh(squared.T @ squared)[1][:, :-3:-1])
+    return fitted(squared @ np.linalg.eigh(squared.T @ squared)[1][:, :-3:-1])
 
 
 def _lower_stress(hops: Array, positions: Array) -> Array:
@@ -97,6 +97,7 @@ def _graph_tsne(adjacency: sp.csr_array, start: Array) -> Array:
     return np.array(embedding)
 
 
-def _fit(positions: Array) -> Array:
+def fitted(positions: Array) -> Array:
+    """Scaled into [-1, 1], for a picture whose scale means nothing."""
     centred = positions - (positions.max(axis=0) + positions.min(axis=0)) / 2
-    return centred / max(np.abs(centred).max(), 1e-12)
+    return centred / (np.abs(centred).max() or 1.0)

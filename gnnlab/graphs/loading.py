@@ -41,13 +41,6 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
     return _from_library(source, settings)
 
 
-def graph_and_settings(source: Any, values: dict[str, Any]) -> tuple[Graph, Settings]:
-    """Check the settings first, since a graph can be slow to load."""
-    settings = Settings(**values)
-    options = {name: value for name, value in settings.given().items() if name in GRAPH_SETTINGS}
-    return load_graph(source, **options), settings
-
-
 def is_name(text: str) -> bool:
     """A bare word that is no file counts too, so that a typo gets a suggestion."""
     is_bare = text.strip().replace("-", "").isalnum()

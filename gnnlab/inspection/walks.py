@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from gnnlab.analysis.filters import hop_weights
 from gnnlab.analysis.influence import hops_from, hub
+from gnnlab.analysis.resistance import sensitivity
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.models.adjacency import Adjacency
@@ -46,7 +47,8 @@ def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -
             [None, *parts] if parts else [None, None]
         )  # the first stretch leads up to layer 0
         node = hub(graph)
-        powers = _powers(graph, node, max(MAX_DEPTH, *filter(None, declared), 0))
+        most = max(MAX_DEPTH, *filter(None, declared), 0)
+        powers = sensitivity(graph, node, most, np.arange(graph.num_nodes))
         rows = [_influence(first, last, node) for first, last in pairwise(stops)]
         steps = [_step(row, powers, part) for row, part in zip(rows, around, strict=True)]
         moving = [step for step in steps if step is None or step.depth]
@@ -70,14 +72,6 @@ def _influence(first: Tensor, last: Tensor, node: int) -> Array:
     mixed = last[node] @ torch.randn(last.shape[1])
     (slope,) = torch.autograd.grad(mixed, first, retain_graph=True, materialize_grads=True)
     return slope.flatten(1).norm(p=1, dim=1).double().numpy()
-
-
-def _powers(graph: Graph, node: int, most: int) -> Array:
-    """That node's row of each power of Â."""
-    rows = [(np.arange(graph.num_nodes) == node).astype(float)]
-    for _ in range(most):
-        rows.append(graph.a_hat @ rows[-1])
-    return np.array(rows)
 
 
 def _step(row: Array, powers: Array, part: nn.Module | None) -> Propagation | None:

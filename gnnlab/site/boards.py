@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from gnnlab.site.recordings import Recording
+from gnnlab.site.recordings import Clip
 from gnnlab.views.link import as_text
 
 
@@ -26,7 +26,7 @@ class Control:
 class Panel:
     name: str
     uses: Sequence[str]  # of the controls
-    shown: Callable[..., Recording | None]  # given their values as keywords
+    shown: Callable[..., Clip | None]  # given their values as keywords
     title: str = ""
     width: str = "whole"  # or "half"
     scrubber: str = ""  # its position's name in the address
@@ -40,11 +40,11 @@ class Board:
     one_at_a_time: bool = False  # only one control may leave its start
 
     @cached_property
-    def recordings(self) -> dict[str, dict[str, Recording | None]]:
+    def recordings(self) -> dict[str, dict[str, Clip | None]]:
         """By panel, and by the positions of its controls."""
         return {panel.name: dict(self._of(panel)) for panel in self.panels}
 
-    def index(self, file_of: Callable[[Recording], str]) -> dict[str, Any]:
+    def index(self, file_of: Callable[[Clip], str]) -> dict[str, Any]:
         """All that the browser knows."""
         controls = {
             one.name: {"values": list(map(as_text, one.labels)), "labels": [*one.labels.values()]}
@@ -66,7 +66,7 @@ class Board:
     def _used_by(self, panel: Panel) -> list[Control]:
         return [control for control in self.controls if control.name in panel.uses]
 
-    def _of(self, panel: Panel) -> Iterator[tuple[str, Recording | None]]:
+    def _of(self, panel: Panel) -> Iterator[tuple[str, Clip | None]]:
         used = self._used_by(panel)
         for chosen in product(*(enumerate(control.labels) for control in used)):
             values = {one.name: value for one, (_, value) in zip(used, chosen, strict=True)}

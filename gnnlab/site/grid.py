@@ -10,13 +10,13 @@ from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.jobs.job import Job
 from gnnlab.models.base import OWN
 from gnnlab.models.registry import HEADLINE, models
-from gnnlab.settings import MAX_DEPTH, SETTINGS
+from gnnlab.settings import MAX_DEPTH
 from gnnlab.site.boards import Control
 from gnnlab.training.plan import values_for
 from gnnlab.training.recipes import recipe_for
 from gnnlab.views.graph import nodes_by_role
 from gnnlab.views.link import NOTHING, Link
-from gnnlab.views.options import Options
+from gnnlab.views.options import Options, setting_named
 from gnnlab.views.table import VIEWS
 
 MOST_WORDS = 6
@@ -45,7 +45,7 @@ class Grid:
 
     def control(self, name: str, link: Link, moves: bool = True) -> Control:
         """The link's own value is always among its positions."""
-        setting, start = Options.declared.get(name) or SETTINGS[name], _value(name, link)
+        setting, start = setting_named(name), _value(name, link)
         labels = dict(self._labels(name, link)) if moves else {}
         labels.setdefault(start, _words(name).get(start) or _label(start))
         if all(type(value) in (int, float) for value in labels):
@@ -53,7 +53,7 @@ class Grid:
         return Control(name, setting.title, labels, start)
 
     def _labels(self, name: str, link: Link) -> Mapping[Any, str]:
-        setting, words = Options.declared.get(name) or SETTINGS[name], _words(name)
+        setting, words = setting_named(name), _words(name)
         if name in self.stops:
             return {value: words.get(value) or _label(value) for value in self.stops[name]}
         if name in ("node", "other"):
@@ -106,7 +106,7 @@ def _words(name: str) -> Mapping[Any, str]:
         return {graph: entry.title for graph, entry in CATALOGUE.items()}
     if name in ("model", "models", "versus"):
         return {key: model.title for key, model in models().items()} | {NOTHING: "Nothing"}
-    return (Options.declared.get(name) or SETTINGS[name]).labels
+    return setting_named(name).labels
 
 
 def _label(value: Any) -> str:

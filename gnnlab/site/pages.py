@@ -18,7 +18,7 @@ from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS
 from gnnlab.site.boards import Board, Control, Panel
 from gnnlab.site.grid import LAB_SLIDERS, RESCUED, Grid, lab_link, own_models
-from gnnlab.site.recordings import Recording, of_cure, of_view
+from gnnlab.site.recordings import Clip, of_cure, of_view
 from gnnlab.views.link import FAR_GRAPHS, NOTHING, Link
 from gnnlab.views.options import Options
 from gnnlab.views.spectrum import CONSEQUENCES, with_signal
@@ -49,7 +49,7 @@ def _panel(name: str, link: Link, side: int | None = None, **look: Any) -> Panel
     view = VIEWS[name]
     uses = [*(SETTINGS if EVERY_SETTING in view.controls else GRAPH_SETTINGS), *view.controls]
 
-    def shown(**values: Any) -> Recording | None:
+    def shown(**values: Any) -> Clip | None:
         at = with_signal(link.chosen(**values))
         if side is not None and side >= len(at.runs()):
             return None
@@ -63,7 +63,7 @@ def _panel(name: str, link: Link, side: int | None = None, **look: Any) -> Panel
 
 
 def _lab(grid: Grid) -> Page:
-    def shown(model: str = "", versus: str = "", **values: Any) -> Recording | None:
+    def shown(model: str = "", versus: str = "", **values: Any) -> Clip | None:
         if (name := model or versus) == NOTHING:
             return None
         return of_view("lab", lab_link(name, **values))
@@ -103,7 +103,7 @@ def _fields(grid: Grid) -> Page:
 
 
 def _long_range(grid: Grid) -> Page:
-    def shown(first: bool, part: str, graph: str, rewire: float) -> Recording | None:
+    def shown(first: bool, part: str, graph: str, rewire: float) -> Clip | None:
         is_recorded = graph != "usual" and (part != "reach" or graph in STUDIES[part].graphs)
         link = Link("long-range").but(part=part, graph=graph if is_recorded else FAR_GRAPHS[part])
         if part == "reach":
@@ -123,14 +123,13 @@ def _long_range(grid: Grid) -> Page:
 
 
 def _sweeps(grid: Grid) -> Page:
-    def shown(first: bool, view: str, graph: str, measure: str) -> Recording | None:
+    def shown(first: bool, view: str, graph: str, measure: str) -> Clip | None:
         if view == "published":
             return of_view(view, Link("sweep").but(view=view)) if first else None
         graphs = STUDIES[view].graphs
         link = Link("sweep").but(view=view, graph=graph if graph in graphs else graphs[0])
         if first:
-            measured = link if view == "degree" else link.but(measure=measure)
-            return of_view("sweep", measured, shipped_only=True)
+            return of_view("sweep", link.but(measure=measure), shipped_only=True)
         return of_view("thumbnails", link, shipped_only=True) if view == "depth" else None
 
     link, uses = Link("sweep"), ("view", "graph", "measure")
@@ -156,10 +155,9 @@ def pages(grid: Grid) -> list[Page]:
 
 
 def _course(grid: Grid) -> Iterator[Page]:
-    course = dict(enumerate((clinic.for_student(lesson, 0) for lesson in lessons()), 1))
+    course, steps = clinic.numbered(lessons(), seed=0)
     if broken := next((lesson for lesson in course.values() if lesson.error), None):
         raise InputError(broken.error)
-    steps = {(n, s): step for n, one in course.items() for s, step in enumerate(one.steps, 1)}
     files = [f"{lesson}-{step}.html" for lesson, step in steps]
     yield Page("course/index.html", "The course", Board([], []), "course.html", {"course": course})
     for index, ((lesson, number), step) in enumerate(steps.items()):

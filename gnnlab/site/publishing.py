@@ -16,7 +16,7 @@ from gnnlab.site.folder import Folder
 from gnnlab.site.grid import Grid
 from gnnlab.site.markup import rendered
 from gnnlab.site.pages import TABS, Page, pages
-from gnnlab.site.recordings import Recording, Steps, as_script, of_message
+from gnnlab.site.recordings import Clip, Steps, as_script, of_message
 
 LOCAL_APP = "http://127.0.0.1:8501/"
 AT_ONCE_PER_WORKER = 3  # so that results are let go of, and no worker waits for the writing
@@ -34,7 +34,7 @@ def publish(
     """Returns why each recording that failed did so. Its place on the site says the same."""
     folder, planned, version = Folder(path), pages(grid), _version()
 
-    def name_of(recording: Recording) -> str:
+    def name_of(recording: Clip) -> str:
         return digest_of(version, recording.name)[:12]
 
     panels = (panel for page in planned for panel in page.board.recordings.values())
@@ -56,9 +56,7 @@ def publish(
     return failures
 
 
-def _recorded(
-    scheduler: Scheduler, recordings: Mapping[str, Recording]
-) -> Iterator[tuple[str, Any]]:
+def _recorded(scheduler: Scheduler, recordings: Mapping[str, Clip]) -> Iterator[tuple[str, Any]]:
     """Each one's content, or its InputError, as it is finished."""
     waiting, viewer = list(recordings)[::-1], Viewer()
     active: dict[str, tuple[Steps, Any]] = {}  # with what each needs next
@@ -123,7 +121,7 @@ def _assets() -> dict[str, bytes]:
     }
 
 
-def _html(page: Page, name_of: Callable[[Recording], str], app: str) -> bytes:
+def _html(page: Page, name_of: Callable[[Clip], str], app: str) -> bytes:
     root, section = "../" * page.path.count("/"), page.path.rpartition("/")[0]
     index = page.board.index(name_of) | {"root": root, "app": app.rstrip("/") + "/"}
     tab = f"{section}/index.html".removeprefix("/")

@@ -19,9 +19,8 @@ from gnnlab.fingerprints import digest_of
 from gnnlab.jobs.job import jobs_in
 from gnnlab.models.listing import equation
 from gnnlab.models.registry import models
-from gnnlab.settings import SETTINGS
 from gnnlab.site.markup import rendered
-from gnnlab.training.naming import heading, particulars
+from gnnlab.training.naming import particulars, run_heading
 from gnnlab.training.plan import Plan
 from gnnlab.views.link import NOTHING, Link
 from gnnlab.views.playback import Previews
@@ -34,28 +33,28 @@ Steps = Generator[Any, Any, dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class Recording:
+class Clip:
     name: str  # it changes with whatever the content depends on, gnnlab's own code aside
     steps: Callable[[], Steps]
 
 
-def of_view(view: str, link: Link, shipped_only: bool = False) -> Recording:
+def of_view(view: str, link: Link, shipped_only: bool = False) -> Clip:
     """With `shipped_only`, a view that would have to train says so."""
     narrowed = VIEWS[view].narrowed(link)
     if view == "lab":
         return _of_run(narrowed)
-    name = digest_of(view, narrowed.query, link.sides, _own_code())
-    return Recording(name, partial(_view, view, narrowed, shipped_only))
+    name = digest_of(view, narrowed.address, link.sides, _own_code())
+    return Clip(name, partial(_view, view, narrowed, shipped_only))
 
 
-def of_cure(link: Link) -> Recording:
+def of_cure(link: Link) -> Clip:
     def steps() -> Steps:
         cured, why = clinic.progress(*(yield clinic.check_up(link)))
         return {
             "above": rendered("cure.html", cured=cured, verdict=clinic.VERDICTS[cured], why=why)
         }
 
-    return Recording(digest_of("cure", link.query, _own_code()), steps)
+    return Clip(digest_of("cure", link.query, _own_code()), steps)
 
 
 def of_message(text: str) -> dict[str, Any]:
@@ -95,10 +94,13 @@ def _view(name: str, link: Link, shipped_only: bool) -> Steps:
         note=chosen_study(link).note if name in ("sweep", "published") else "",
         address=link.address,
     )
-    return {"figure": with_header(view.drawn(link, results)), "below": below}
+    figure = view.drawn(link, results)
+    if shipped_only:  # a study may not have the picker's graph, so it names its own
+        figure["layout"]["meta"]["heading"] = True
+    return {"figure": with_header(figure), "below": below}
 
 
-def _of_run(link: Link) -> Recording:
+def _of_run(link: Link) -> Clip:
     """A run is one recording, beside whichever other it is shown."""
     settings = link.runs()[link.sides[0]]
     alone = replace(link.in_the_lab(settings), sides=(0,)).but(
@@ -107,8 +109,8 @@ def _of_run(link: Link) -> Recording:
     try:
         run, *_ = inputs = VIEWS["lab"].inputs(alone)
     except InputError as error:
-        return Recording(digest_of(str(error)), partial(_refused, str(error)))
-    return Recording(digest_of(run.recording.key, alone.options.verdict), partial(_run, inputs))
+        return Clip(digest_of(str(error)), partial(_refused, str(error)))
+    return Clip(digest_of(run.recording.key, alone.options.verdict), partial(_run, inputs))
 
 
 def _refused(reason: str) -> Steps:
@@ -125,7 +127,7 @@ def _run(inputs: tuple[Any, ...]) -> Steps:
     own = _departures(plan)
     above = rendered(
         "status.html",
-        heading=heading(plan),
+        heading=run_heading(plan),
         colour=model_colour(plan.model.name),
         about=" · ".join(particulars(plan)),
         status=outcome.summary,
@@ -144,9 +146,8 @@ def _run(inputs: tuple[Any, ...]) -> Steps:
 
 def _departures(plan: Plan) -> list[str]:
     """The settings that its recipe would not fill in alike."""
-    given, usual = plan.settings.given(), plan.recipe.settings
-    named = ("graph", "model", "depth")
-    return [n for n in given if n in named or given[n] != usual.get(n, SETTINGS[n].default)]
+    given, named = plan.settings.given(), ("graph", "model", "depth")
+    return [name for name in given if name in named or given[name] != plan.usual[name]]
 
 
 def _command(plan: Plan, names: list[str]) -> str:

@@ -35,8 +35,7 @@ def in_words(name: str, value: Any) -> str:
 
 def particulars(plan: Plan) -> list[str]:
     """Its graph and seed, and each setting but the depth in which it departs from its recipe."""
-    given = plan.settings.given()
-    usual = {name: plan.recipe.settings.get(name, SETTINGS[name].default) for name in given}
+    given, usual = plan.settings.given(), plan.usual
     names = [n for n in given if given[n] != usual[n] and n not in in_group("other", "file")]
     return [in_words(n, given[n]) for n in ("graph", "seed", *names) if n in given and n != "depth"]
 
@@ -44,7 +43,8 @@ def particulars(plan: Plan) -> list[str]:
 def legend_names(plans: Sequence[Plan]) -> list[str]:
     """Each one's model, with whatever it does not share with the others."""
     own = [
-        [in_words("depth", plan.depth or plan.settings.depth), *particulars(plan)] for plan in plans
+        ([] if plan.depth is None else [in_words("depth", plan.depth)]) + particulars(plan)
+        for plan in plans
     ]
     names = []
     for plan, words in zip(plans, own, strict=True):
@@ -55,13 +55,13 @@ def legend_names(plans: Sequence[Plan]) -> list[str]:
     return names
 
 
-def heading(plan: Plan) -> str:
+def run_heading(plan: Plan) -> str:
     depth = "" if plan.depth is None else f" · depth {plan.depth}"
     return model_title(plan.settings, plan.model) + depth
 
 
 def full_name(plan: Plan) -> str:
-    return " · ".join([heading(plan), *particulars(plan)])
+    return " · ".join([run_heading(plan), *particulars(plan)])
 
 
 def file_stem(name: str) -> str:

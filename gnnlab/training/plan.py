@@ -43,6 +43,11 @@ class Plan:
         """None for a model that has none. A user's module may be deeper than the setting allows."""
         return self.model.fixed.get("depth") or self.settings.given().get("depth")
 
+    @property
+    def usual(self) -> dict[str, Any]:
+        """What its recipe fills in."""
+        return values_for(Settings(), self.recipe)
+
     def decay_of(self, parameter: str) -> float:
         """The L2 penalty on the parameter of that name."""
         own = next(

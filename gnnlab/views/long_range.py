@@ -26,7 +26,7 @@ def _squashing(link: Link) -> tuple[Any, ...]:
     if graph.num_classes == 0 or inputs > MOST_INPUT_VALUES:  # there is no Jacobian to measure
         return *drawn(link), pair, found, None, None
     run = Training(graph, resolve(graph, link.settings.but(depth=link.options.layers)))
-    return *drawn(link), pair, found, run.plan, run.then(measured_share, *pair)
+    return *drawn(link), pair, found, run.plan, run.then(measured_share, *pair, link.options.layers)
 
 
 def _trade(link: Link) -> tuple[Any, ...]:

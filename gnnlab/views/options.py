@@ -123,3 +123,8 @@ class Options(Values):
         choices=lambda: {"nothing": "Nothing"} | _sweepable(),
     )  # fmt: skip
     by_values = Setting("0, 0.5", "Its values", "Separated by commas.")
+
+
+def setting_named(name: str) -> Setting[Any]:
+    """An option, or a run's setting."""
+    return Options.declared.get(name) or SETTINGS[name]

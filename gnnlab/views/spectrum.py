@@ -155,7 +155,7 @@ VIEWS = [
         "Convergence by degree",
         _SIGNAL,
         lambda link: (_blending(link),),
-        decay.degree_figure,
+        decay.convergence_figure,
     ),
     _view("probe", "How much of the class survives", _VARIANT, _probe, decay.probe_figure),
     _view("matrix", "The matrix Âᵏ", ("k", *_VARIANT), _matrix, blending.matrix_figure),

@@ -81,6 +81,8 @@ def _values(name: str, typed: str) -> list[Any]:
 
 def _sweep(link: Link) -> tuple[Any, ...]:
     study, options = chosen_study(link), link.options
+    if options.view == "degree":  # it has one measure
+        options = options.but(measure=None)
     if (count := study.seeds * len(study.values) * len(study.series)) > MOST_RUNS:
         raise InputError(
             f"This sweep has {count:,} runs; the page takes {MOST_RUNS}. Use gnnlab sweep."
@@ -95,9 +97,9 @@ def _sweep(link: Link) -> tuple[Any, ...]:
     if options.view == OWN_SWEEP:
         refuse_idle_axes(points, SETTINGS.keys() & {options.along, options.by})
     points = [_with_shipped(point, options.measure) for point in points]
-    places = [(model_title(asked) if name == "GCN" else name, x) for name, x, asked in runs]
-    if options.view == OWN_SWEEP:  # its own axis may be what changes the GCN
-        places = [run[:2] for run in runs]
+    # A line named after its model says "Textbook", unless its own axis may be what changes that.
+    plain = {} if options.view == OWN_SWEEP else of_models(["gcn"])
+    places = [(model_title(asked) if name in plain else name, x) for name, x, asked in runs]
     return points, places, study, options, _distance(link.graph(runs[0][2]))
 
 

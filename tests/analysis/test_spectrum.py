@@ -9,6 +9,7 @@ from gnnlab.analysis.diffusion import Diffusion, Variant, half_life, propagated_
 from gnnlab.analysis.filters import hop_weights, ppnp_response, response
 from gnnlab.analysis.probe import Prober, probe_by_step
 from gnnlab.analysis.signals import Signal, blend
+from gnnlab.graphs.features import dense, scaled
 from tests.helpers import dense_a_hat, dense_walk, graphs, small_graph
 
 
@@ -122,8 +123,6 @@ def test_the_probe_rises_before_it_falls(cora):
 @pytest.mark.parametrize("name", ["karate", "core-tree"])  # wide and narrow features
 def test_the_probe_is_logistic_regression_on_the_dense_power(name):
     from sklearn.linear_model import LogisticRegression
-
-    from gnnlab.graphs.features import dense, scaled
 
     graph = gnnlab.load_graph(name)
     x = dense(scaled(graph.features))

@@ -41,3 +41,11 @@ def test_both_graphs_work_on_every_page(open_page, graph, name, link):
     page = open_page(name, graph=graph, **link)
     assert page.figures
     assert not page.errors
+
+
+def test_two_pages_with_one_query_and_two_graphs_share_no_picture(open_page):
+    titles = [
+        open_page(page).figures["graph"]["layout"]["meta"]["title"]
+        for page in ("graph", "long-range")
+    ]
+    assert [title.split(" · ")[-1] for title in titles] == ["Cora", "Chains"]

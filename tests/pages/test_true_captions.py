@@ -8,7 +8,10 @@ import gnnlab
 from gnnlab.analysis.diffusion import STEPS, Variant
 from gnnlab.analysis.signals import Signal, blend
 from gnnlab.errors import NothingToShowError
+from gnnlab.figures.style import rough_percent
 from gnnlab.jobs.here import done_here
+from gnnlab.training.naming import legend_names
+from gnnlab.training.plan import resolve
 from gnnlab.views.link import parse_link
 from gnnlab.views.table import VIEWS
 from tests.helpers import dense_a, dense_a_hat, graphs
@@ -127,3 +130,9 @@ def test_jknets_two_smvs_are_explained():
     said = figure("smv", query)["layout"]["meta"]["caption"]
     read = gnnlab.train("sbm", model="jknet", depth=16).outcome.frame.smv
     assert f"its classifier reads all layers, at {read:.3f}" in said
+
+
+def test_a_model_without_a_depth_is_given_none_and_a_whole_is_100_percent(karate):
+    plans = [resolve(karate, gnnlab.Settings(model=name, depth=8)) for name in ("ppnp", "appnp")]
+    assert legend_names(plans) == ["PPNP", "APPNP, depth 8"]
+    assert list(map(rough_percent, (1, 0.996, 0.25, 0.0016))) == ["100%", "100%", "25%", "0.16%"]

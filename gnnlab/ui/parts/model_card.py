@@ -2,7 +2,7 @@
 
 from gnnlab.figures.run_panel import Shown
 from gnnlab.models.listing import equation, source
-from gnnlab.ui.parts.runs import so_far
+from gnnlab.ui.parts.runs import recording_of
 from gnnlab.ui.parts.views import show
 from gnnlab.ui.widgets.live import want
 from gnnlab.ui.widgets.safe import markdown, st
@@ -10,7 +10,7 @@ from gnnlab.views.link import Link
 
 
 def model_card(run: Shown, link: Link) -> None:
-    model, count = run.plan.model, so_far(want(run.recording)).checkpoint.parameters
+    model, count = run.plan.model, recording_of(want(run.recording)).checkpoint.parameters
     st.markdown(markdown("**{}.** {}", run.title, model.idea))
     if model.equation:
         st.latex(equation(model, run.plan.settings))

@@ -10,7 +10,7 @@ from gnnlab.figures.style import model_colour
 from gnnlab.graphs.graph import Array
 from gnnlab.jobs.job import Job, Snapshot, with_results
 from gnnlab.training.history import column
-from gnnlab.training.naming import heading, particulars
+from gnnlab.training.naming import particulars, run_heading
 from gnnlab.ui.parts.views import inputs_of
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.chart import chart
@@ -49,7 +49,7 @@ def show_runs(link: Link, height: int = HEIGHT) -> None:
     snapshots = [want(training) for training in trainings]
     finished = all(snapshot.done for snapshot in snapshots)
     head = _playhead(tuple(training.key for training in trainings))
-    head.move([frame.epoch for one in snapshots for frame in so_far(one).frames], finished)
+    head.move([frame.epoch for one in snapshots for frame in recording_of(one).frames], finished)
     if head.epoch is not None and (head.playing or head.steps):
         redraw_soon(ticks=1.5)
     same_classes = len({run.graph.class_names for run in runs}) == 1
@@ -67,7 +67,7 @@ def show_runs(link: Link, height: int = HEIGHT) -> None:
                 class_legend(run.graph)
 
 
-def so_far(snapshot: Snapshot[Recording]) -> Recording:
+def recording_of(snapshot: Snapshot[Recording]) -> Recording:
     return snapshot.result or snapshot.progress or Recording()
 
 
@@ -77,7 +77,7 @@ def _panel(
     training, epochs = want(run.recording), run.plan.settings.epochs
     if training.error is not None:
         raise InputError(training.error)
-    recording, final = so_far(training), want(picture).result
+    recording, final = recording_of(training), want(picture).result
     frames = [f for f in recording.frames if head.epoch is None or f.epoch <= head.epoch]
     frame, history = frames[-1] if frames else None, recording.checkpoint.history
     tsne, tsne_epoch = newest_preview(scheduler(), run.recording, frames)
@@ -100,7 +100,7 @@ def _panel(
     else:
         status = queue_note() or "Starting…"
     about, colour = " · ".join(particulars(run.plan)), model_colour(run.plan.model.name)
-    status_bar(heading(run.plan), about, status, share, colour)
+    status_bar(run_heading(run.plan), about, status, share, colour)
     moment = frame and frame.epoch, len(history), tsne is None, tsne is final, tsne_epoch
     chart(
         name,

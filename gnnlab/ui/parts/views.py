@@ -27,11 +27,9 @@ def show(name: str, link: Link, ask: bool = False) -> None:
                 _ask(*view.question(*results))
 
 
-def show_grid(names: Collection[str], link: Link, columns: int = 2) -> None:
+def show_grid(names: Collection[str], link: Link) -> None:
     """Given a dict, its values are the views' headings."""
-    places = [
-        place for _ in range(0, len(names), columns) for place in st.columns(columns, gap="medium")
-    ]
+    places = [place for _ in range(0, len(names), 2) for place in st.columns(2, gap="medium")]
     for name, place in zip(names, places, strict=False):
         with place:
             if isinstance(names, dict):
@@ -81,4 +79,4 @@ def view_chart(view: View, link: Link, draw: Callable[[], Figure], final: bool =
 
 def _identity(view: View, link: Link) -> Hashable:
     narrowed = view.narrowed(link)
-    return view.name, narrowed.query, link.sides, link.upload and link.upload.digest
+    return view.name, narrowed.address, link.sides, link.upload and link.upload.digest

@@ -15,7 +15,7 @@ from gnnlab.ui.server import address
 from gnnlab.ui.widgets.safe import st
 from gnnlab.views.graph import chosen_node, nodes_by_role
 from gnnlab.views.link import NOTHING, PINNED, UPLOAD, Link
-from gnnlab.views.options import Options
+from gnnlab.views.options import Options, setting_named
 from gnnlab.views.sweeps import chosen_models
 
 
@@ -50,7 +50,7 @@ def bound(
 
 def control(name: str, link: Link, of_models: Sequence[str] = (), label: str = "") -> None:
     """While a setting is unset, it shows the own value of the first of those models to use it."""
-    setting = Options.declared.get(name) or SETTINGS[name]
+    setting = setting_named(name)
     label, value, disabled = label or setting.title, link.value(name), False
     if name in _SPECIAL:
         return _SPECIAL[name](link, label)
