@@ -2,14 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 CPU_TORCH := https://download.pytorch.org/whl/cpu
 
-.PHONY: run test test-all lint bench browser-tools
+.PHONY: run test test-all lint bench pytest browser-tools system-tools
 
 run: .venv/.app
 	$(BIN)/streamlit run app.py
 
-# The tests start dozens of processes, which should not each compile the package again.
 test: CHOSEN := not slow
-test test-all: lint browser-tools
+test test-all: lint pytest
+
+# The tests start dozens of processes, which should not each compile the package again.
+pytest: browser-tools
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -q -n 2 --dist loadfile -m "$(CHOSEN)"
 
 lint: .venv/.dev
@@ -34,5 +36,11 @@ bench: .venv/.dev browser-tools
 	$(BIN)/pip install -q -e ".[dev]"
 	touch $@
 
-browser-tools: .venv/.dev
-	sh scripts/install_test_tools.sh $(BIN)/playwright
+# The tests drive Chromium and nginx. As root on Debian both come from apt. Elsewhere Chromium
+# comes from Playwright, and the proxy test is skipped without nginx.
+system-tools:
+	sh scripts/install_test_tools.sh
+
+browser-tools: .venv/.dev system-tools
+	command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| $(BIN)/playwright install chromium

@@ -38,10 +38,10 @@ class Crossing:
 class Measured:
     """The source's share of all influence on the target."""
 
-    theory: float  # under plain propagation of the model's depth
+    theory: float  # under plain propagation over `steps`
     jacobian: float
     test_accuracy: float
-    steps: int  # of the theory
+    steps: int
 
 
 @dataclass(frozen=True)

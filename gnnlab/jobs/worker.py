@@ -51,8 +51,9 @@ def perform(call: bytes, digest: str, data: Any = None) -> Reply:
 
 def start(server: int) -> None:
     """Leave Ctrl-C to the server, give way to it and to a browser, and never outlive it."""
-    with suppress(psutil.Error):  # it may have been started lower still
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+    process = psutil.Process()
+    with suppress(psutil.Error):
+        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", process.nice() + NICENESS))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(server,), daemon=True).start()
 
