@@ -88,20 +88,23 @@ def _measure(of: Callable[[Matrix, Graph], float], *about: Any, **look: Any) -> 
 class Smoothness:
     """The one table of measures. Charts by layer, sweeps and their columns follow from it."""
 
-    smv: float = _measure(lambda x, _: smv(x), "SMV", "0 means parallel rows.")
+    smv: float = _measure(lambda x, _: smv(x), "SMV", "Parallel rows give 0.")
     dirichlet: float = _measure(
         lambda x, graph: dirichlet_energy(x, graph.a_hat),
         "Dirichlet energy / ‖H‖²",
-        "0 means that neighbours agree.",
+        "Neighbours that agree give 0.",
     )
     rank: float = _measure(
         lambda x, _: effective_rank(x),
         "Effective rank",
-        "1 means a single direction.",
+        "A single direction gives 1.",
         logarithmic=True,
     )
     dead: float = _measure(
-        lambda x, _: dead_share(x), "Dead rows", "They are zero in every channel.", percent=True
+        lambda x, _: dead_share(x),
+        "Dead rows",
+        "A dead row is zero in every channel.",
+        percent=True,
     )
 
 

@@ -55,7 +55,10 @@ def progress(treated: Recording, patient: Recording, controls: Controls) -> tupl
     """Whether it is cured, and why. Test accuracy has no say."""
     before, now = patient.outcome.val_accuracy, treated.outcome.val_accuracy
     goal = before + CURED * max(controls.best - before, 0)
-    return now >= goal and now > before, (
-        f"It came in at {before:.1%} validation accuracy, and has {now:.1%} now. A cure takes "
-        f"{goal:.1%}: {CURED:.0%} of the way to the best probe."
+    state = f"It came in at {before:.1%} validation accuracy, and has {now:.1%} now."
+    if now == before:
+        state = f"Change the left run. The right stays as it came, validating at {before:.1%}."
+    return (
+        now >= goal and now > before,
+        f"{state} A cure takes {goal:.1%}: {CURED:.0%} of the way to the best probe.",
     )

@@ -103,7 +103,12 @@ class Diagnosis:
 
     @property
     def propagation(self) -> str:
+        """What the points that the probe loses are lost to."""
         controls = self.evidence.controls
+        if causes.OVER_SQUASHED in self.causes:
+            return "squashing"
+        if controls.hops == 0 < controls.best_depth:
+            return "ignoring the graph"
         return "too little propagation" if controls.hops < controls.best_depth else "propagation"
 
     @property

@@ -197,8 +197,8 @@ def _caption(spectrum: Spectrum, blending: Blending, step: int) -> str:
     alive = int((np.abs(values) ** k > ALIVE).sum())
     about = "" if spectrum.exact else "about "
     text = (
-        f"After {counted(k, 'step')}, {about}{alive:,} of {len(values):,} eigenvalues are "
-        f"still above {ALIVE} in size; "
+        f"After {counted(k, 'step')}, {about}{alive:,} of {len(values):,} eigenvalues "
+        f"{'is' if alive == 1 else 'are'} still above {ALIVE} in size; "
         f"{spectrum.components:,} (one per component, in orange) will stay at 1. "
     )
     if blending.flipping:
@@ -208,4 +208,4 @@ def _caption(spectrum: Spectrum, blending: Blending, step: int) -> str:
         )
     if values[-1] < -1 + 1e-9:
         text += "A bipartite component has the eigenvalue −1, but this signal holds none of it. "
-    return text + f"The signal has {blending.distance[step]:.0%} of the way to its limit left."
+    return text + f"The signal has come {1 - blending.distance[step]:z.0%} of the way to its limit."

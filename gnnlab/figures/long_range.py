@@ -98,8 +98,8 @@ def trade_figure(
             f"With {counted(found.counts[row], 'edge')} added to this component, the resistance is "
             f"{_change(found.resistance, row)}, what arrives {_change(found.arrived, row)} and the "
             f"gap {_change(found.gap, row)}. After 16 steps, a node's noisy feature tells which "
-            f"half it is in with accuracy {_change(found.sides[:, late], row, '.0%')}; the "
-            "dashed line is without added edges."
+            f"half it is in with accuracy {_change(found.sides[:, late], row, '.0%')}"
+            f"{'; the dashed line is without added edges' if row else ''}."
         )
         marks = [style.rule(percent, panel) for panel in (2, 3, 4)]
         frames.append(style.frame(percent, changes, text + drawing.note(), shapes=marks))

@@ -1,5 +1,6 @@
 """A sampled receptive field beside the full one."""
 
+from gnnlab.errors import counted
 from gnnlab.experiments.sampling_study import DRAWS, SIZES, SamplingStudy
 from gnnlab.figures import style
 from gnnlab.figures.drawing import Drawing
@@ -33,22 +34,23 @@ def sampling_figure(
             heading("The full two-layer field", _FULL),
             heading(f"One {SAMPLERS[sampler]} sample", _SAMPLED),
             heading("Nodes touched", _CURVES),
-            heading("Relative variance", _CURVES, 0.42),
+            heading(f"Squared error in {DRAWS} draws", _CURVES, 0.42),
         ],
         **drawing.panel(1, _FULL),
         **drawing.panel(2, _SAMPLED),
         **style.axes(3, sizes, style.axis(domain=[0.58, 1], rangemode="tozero")),
         **style.axes(4, sizes | style.axis("sample size"), style.powers_axis(domain=[0, 0.42])),
     )
-    unit = "nodes per layer" if sampler == "fastgcn" else "neighbours per node"
+    unit, per = ("node", "layer") if sampler == "fastgcn" else ("neighbour", "node")
     own = study.by_sampler[sampler]
     frames = [
         style.frame(
             size,
             {4: {"marker": drawing.lit(example, _COLOURS[sampler])}},
-            f"With {size} {unit}, {SAMPLERS[sampler]} touches {touched:.0f} of the field's "
-            f"{study.full_size:,} nodes, and its estimate of Â² X has a relative variance of "
-            f"{variance:.2g} ({DRAWS} draws; VR-GCN's history starts empty).{drawing.note()}",
+            f"With {counted(size, unit)} per {per}, {SAMPLERS[sampler]} touches {touched:.0f} of "
+            f"the field's {study.full_size:,} nodes. In {DRAWS} draws, the squared error of Â² X "
+            f"averaged {style.rough(variance)} times its squared size. So few draws can miss rare, "
+            f"large errors, above all FastGCN's; VR-GCN's history starts empty.{drawing.note()}",
         )
         for size, example, touched, variance in zip(SIZES, *vars(own).values(), strict=True)
     ]

@@ -4,6 +4,7 @@ A click on a point reports the index of its row; on a mean, that of its first se
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from gnnlab.graphs.graph import Array, Graph
 from gnnlab.graphs.layout import fitted
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import SETTINGS
+from gnnlab.training.naming import in_words
 
 HEIGHT = 350
 _MOST_BY_COLOUR = 6
@@ -116,12 +118,13 @@ def published_figure(rows: pd.DataFrame, published: Mapping[str, Mapping[int, fl
         theirs = published[runs.model.iloc[0]]
         traces += _mean_and_spread(name, runs, "test_accuracy", colour, "solid")
         options = {"mode": "lines+markers", "marker": {"symbol": "diamond-open", "size": 8}}
-        if runs.recipe.iloc[0] == "paper":  # the rescued GCN is held against the same row
+        if is_on_paper := runs.recipe.iloc[0] == "paper":  # nobody has published the rescued GCN
             x, y = zip(*theirs.items(), strict=True)
             title = model_class(runs.model.iloc[0]).title
             traces.append(line(x, y, f"{title}, published", colour, "dot", **options))
         ours = runs[runs.x == COMPARED_AT].test_accuracy.mean()
-        deepest.append(f"{name} {ours:.1%} (published {theirs[COMPARED_AT]:.1%})")
+        beside = f" (published {theirs[COMPARED_AT]:.1%})" if is_on_paper else ""
+        deepest.append(f"{name} {ours:.1%}{beside}")
     caption = f"At depth {COMPARED_AT} on Cora's public split: {', '.join(deepest)}."
     return style.figure(
         traces,
@@ -195,22 +198,21 @@ def _mean_and_spread(
 def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
     if not ends:
         return ""
-    changes = {name: means.iloc[-1] - means.iloc[0] for name, means in ends.items()}
-    moved = max(changes, key=lambda name: abs(changes[name]))
-    means = ends[moved]
-    there = {
-        name: own[means.index[-1]] for name, own in ends.items() if means.index[-1] in own.index
-    }
-    best = max(there, key=there.__getitem__)
-    first, last = (str(at).removesuffix(".0") for at in means.index[[0, -1]])
-    where = SETTINGS[x].title if len(SETTINGS[x].title) == 1 else x.replace("_", " ")
+    moved = max(ends, key=lambda name: ends[name].max() - ends[name].min())
+    means, said = ends[moved], partial(_value, measure=measure)
+    if said(means.min()) == said(means.max()):
+        return f"Along {SETTINGS[x].title}, no line moves." if len(means) > 1 else ""
+    early, late = means.iloc[sorted([means.argmin(), means.argmax()])].index.tolist()
     text = (
         f"{'The largest change: ' if len(ends) > 1 else ''}{_quoted(moved)} goes from "
-        f"{_value(means.iloc[0], measure)} "
-        f"at {where} {first} to {_value(means.iloc[-1], measure)} at {last}"
+        f"{said(means.loc[early])} at {in_words(x, early)} "
+        f"to {said(means.loc[late])} at {in_words(x, late)}"
     )
-    if best != moved:
-        text += f", where {_quoted(best)} has {_value(there[best], measure)}"
+    there = {name: own.loc[late] for name, own in ends.items() if late in own.index}
+    if said(there[best := max(there, key=there.__getitem__)]) != said(means.loc[late]):
+        text += f", where {_quoted(best)} has {said(there[best])}"
+    if said(means.loc[late]) != said(means.iloc[-1]):
+        text += f". It ends at {said(means.iloc[-1])}"
     return f"{text}."
 
 

@@ -304,7 +304,11 @@ def closing_gates(step, graph):
         noisy, clean = gates.mean(axis=1)
         assert np.ptp(gates, axis=1).max() < 0.03
         assert noisy > 0.1
+        assert clean > 0.5
         change.append(noisy - clean)
+    untrained = step.link.but(lr=1e-9, epochs=1, versus="none")
+    (start,) = view.figure(*done_here(view.inputs(untrained)))["data"]
+    assert np.mean(start["y"]) == pytest.approx(0.25, abs=0.03)
     assert mean("edge-noise", model="rgcn-gru", edge_noise=1) < mean("depth", model="mlp")
     return [min(change) > 0.1, np.abs(change).max() <= 0.1, max(change) < -0.1]
 

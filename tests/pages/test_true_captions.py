@@ -1,6 +1,7 @@
 """What the spectrum and receptive-field views say, against dense algebra."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 
@@ -9,6 +10,7 @@ from gnnlab.analysis.diffusion import STEPS, Variant
 from gnnlab.analysis.signals import Signal, blend
 from gnnlab.errors import NothingToShowError
 from gnnlab.figures.style import rough_percent
+from gnnlab.figures.sweeps import curves_figure
 from gnnlab.jobs.here import done_here
 from gnnlab.training.naming import legend_names
 from gnnlab.training.plan import resolve
@@ -136,3 +138,27 @@ def test_a_model_without_a_depth_is_given_none_and_a_whole_is_100_percent(karate
     plans = [resolve(karate, gnnlab.Settings(model=name, depth=8)) for name in ("ppnp", "appnp")]
     assert legend_names(plans) == ["PPNP", "APPNP, depth 8"]
     assert list(map(rough_percent, (1, 0.996, 0.25, 0.0016))) == ["100%", "100%", "25%", "0.16%"]
+
+
+@pytest.mark.parametrize(
+    ("x", "scores", "said"),
+    [
+        (
+            "alpha",
+            {0.0: 0.3, 0.1: 0.8, 1.0: 0.6},
+            "30.0% at α 0 to 80.0% at α 0.1. It ends at 60.0%.",
+        ),
+        (
+            "init",
+            {"glorot": 0.4, "he": 0.9, "identity": 0.4},
+            "to 90.0% at init he. It ends at 40.0%.",
+        ),
+        ("pair_norm", {False: 0.4, True: 0.9}, "40.0% at PairNorm: off to 90.0% at PairNorm."),
+        ("depth", {2: 0.5, 4: 0.5}, "no line moves."),
+    ],
+)
+def test_a_sweeps_caption_names_its_extremes_wherever_they_lie(x, scores, said):
+    rows = pd.DataFrame({"x": list(scores), "test_accuracy": list(scores.values())})
+    rows = rows.assign(series="GCN", model="gcn", seed=0, majority=0.3)
+    figure = curves_figure(rows, x, list(scores), "test_accuracy", None)
+    assert figure["layout"]["meta"]["caption"].endswith(said)

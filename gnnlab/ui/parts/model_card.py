@@ -22,4 +22,4 @@ def model_card(run: Shown, link: Link) -> None:
         fold := st.expander("The code that runs", key=f"code-{link.sides[0]}", on_change="rerun")
     ):
         if fold.open:  # the browser takes half a second to load its highlighter
-            st.code(source(model), language="python")
+            st.code(source(model), language="python", wrap_lines=True)
