@@ -91,7 +91,7 @@ def cases(app: Server, browser: Any, folder: Path) -> dict[str, Callable[[], str
         words = [page.locator(ends).first.inner_text() for page in pages]
         for page in pages:
             page.context.close()
-        return f"{sum('Use this' in text for text in words)} of {len(pages)} read, the rest refused"
+        return f"{sum('Use this' in text for text in words)} of {len(pages)} read"
 
     def opening(links: list[tuple[str, str]], seconds: float) -> str:
         async def stay(page: str, query: str) -> list[str]:

@@ -1,8 +1,11 @@
+from contextlib import suppress
+
 import pytest
 
 import gnnlab
 from gnnlab.training.memory import check_fits
 from gnnlab.training.plan import resolve
+from gnnlab.ui.server.gate import let_in
 from gnnlab.ui.server.room import Room
 from scripts.check_platform import obstacle
 
@@ -20,6 +23,17 @@ def test_the_room_is_never_overfull_and_only_the_absent_lose_their_place():
     assert room.size_of("first") == 60  # a closed lid may open again
     room.hold("second", 60, "c", "C's")
     assert (room.get("first", "a"), room.get("small", "c")) == (None, "C's")
+
+
+def test_a_crowds_first_files_leave_room_for_someones_second():
+    room, waiting = Room(420, lambda session: True), []
+    for session in "abcdefghij":
+        with suppress(gnnlab.InputError):
+            let_in(room, session, 24)
+            waiting.append(session)
+    let_in(room, waiting[0], 24)
+    assert room.size_of(("arriving", waiting[0])) == 96
+    let_in(room, "a small one", 1)
 
 
 @pytest.mark.parametrize("model", ["sgc", "gcn", "ppnp"])

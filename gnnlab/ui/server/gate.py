@@ -11,10 +11,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from gnnlab.errors import InputError
 from gnnlab.graphs.readers.source import MAX_UPLOAD_BYTES
 from gnnlab.ui.server import engine
-from gnnlab.ui.server.room import FULL
+from gnnlab.ui.server.room import FULL, Room
 
 WAITS, WAIT_SECONDS = 240, 0.5
 COPIES = 2  # of a file, while it arrives and is handed to a worker
+HEADROOM = 8  # times a tab's first file: for its other files, and the graph that they make
 _UPLOAD = re.compile(r"/_stcore/upload_file/([^/]+)/([^/]+)$")
 
 
@@ -30,12 +31,19 @@ class UploadGate:
 
 
 async def _admitted(session: str, headers: Headers) -> bool:
-    """The bytes stay counted until the page takes them over, or its tab is gone."""
-    key, length = ("arriving", session), headers.get("content-length", "")
+    length = headers.get("content-length", "")
     size = int(length) if length.isdecimal() else MAX_UPLOAD_BYTES
     for _ in range(WAITS):
         with suppress(InputError):
-            engine.room().hold(key, engine.room().size_of(key) + COPIES * size, session)
+            let_in(engine.room(), session, size)
             return True
         await asyncio.sleep(WAIT_SECONDS)
     return False
+
+
+def let_in(room: Room, session: str, size: int) -> None:
+    """The bytes stay counted until the page takes them over, or its tab is gone."""
+    key = "arriving", session
+    if not (before := room.size_of(key)):  # else a crowd's first files keep out all their second
+        room.hold(key, max(COPIES * size, min(HEADROOM * size, room.total // 2)), session)
+    room.hold(key, before + COPIES * size, session)
