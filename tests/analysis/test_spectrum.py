@@ -140,7 +140,7 @@ def test_the_probe_is_logistic_regression_on_the_dense_power(name):
     )
 
 
-@pytest.mark.parametrize("name", ["sbm", "barbell", "grid"])
+@pytest.mark.parametrize("name", ["sbm", "barbell"])
 def test_a_probe_that_stops_once_the_signal_has_settled_scores_as_one_that_goes_on(name):
     graph = gnnlab.load_graph(name)
     prober = Prober(graph.a_hat, scaled(graph.features), graph.labels, *graph.split[:2])

@@ -123,6 +123,7 @@ def test_back_and_forward_visit_each_depth_while_runs_train(site, page):
     assert entries(page) == count + 3
 
 
+@pytest.mark.slow
 def test_each_model_gets_its_own_recipe_and_reseed_holds_while_runs_train(site, page):
     page.goto(f"{site}/?graph=sbm&epochs=10000&below=export")
     page.get_by_text(re.compile(r"Epoch \d+ of 10000")).first.wait_for()

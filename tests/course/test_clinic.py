@@ -17,6 +17,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("patient", CLINIC.steps, ids=lambda step: step.title)
 def test_a_patient_has_its_cause_under_two_seeds_and_only_a_fitting_cure_works(patient):
     cause, cure, no_cure = CASES[patient.title]

@@ -41,6 +41,7 @@ def test_a_deep_gcn_collapses_and_gcnii_does_not():
     assert accuracy_and_smv("gcnii", 32)[1] > 4 * 0.05
 
 
+@pytest.mark.slow
 def test_the_same_network_can_be_rescued():
     run = gnnlab.train("cora", model="resgcn", depth=32, pair_norm=True)
     assert run.test_accuracy >= 0.7

@@ -1,5 +1,6 @@
 """Samplers, objectives, remedies and noise."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,14 @@ from tests.training.test_loop import assert_slicing_changes_nothing
 X = np.random.default_rng(0).normal(size=(34, 4)).astype(np.float32)
 
 
-@pytest.mark.parametrize("model", [name for name in models() if name != "mlp"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if re.search("lstm|gru|genie", name) else [])
+        for name in models()
+        if name != "mlp"
+    ],
+)
 def test_every_graph_model_learns_cora_at_depth_two(cora, model):
     assert gnnlab.train(cora, model=model, depth=2).test_accuracy >= 0.7
 

@@ -26,6 +26,7 @@ FORMATS = (
     "200,000 nodes and 2 million edges."
 )
 BRIEF_SECONDS = 1.0
+GRAPH_TO_COME = 2  # times its files: room is taken before a worker is spent on them
 _OF_COLUMNS = {"label", "feature_columns", "split"}  # any other choice may change the columns
 
 
@@ -61,6 +62,7 @@ class Uploads:
         drafts = list(filter(None, (self.latest, self.used)))
         large = [self.graph, *(d.files for d in drafts), *(d.read and d.read.graph for d in drafts)]
         size = sum({id(one): one.size_in_bytes for one in large if one}.values())
+        size += GRAPH_TO_COME * self.latest.files.size_in_bytes if self.latest.read is None else 0
         engine.room().hold(address.tab().token, size, engine.session(), self)
 
 
