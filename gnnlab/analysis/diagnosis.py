@@ -83,11 +83,14 @@ class Evidence:
     def is_clear(self, high: float, low: float, least: float = CLEAR, errors: float = 2) -> bool:
         return is_clear(high, low, self.controls.nodes, least, errors)
 
-    def recovers(self, accuracy: float | None) -> bool:
-        """Whether a control wins back half of what propagation loses."""
-        if accuracy is None or not self.is_clear(accuracy, self.reachable):
-            return False
+    def wins_back_half(self, accuracy: float) -> bool:
         return accuracy - self.reachable >= self.lost_to_propagation / 2
+
+    def recovers(self, accuracy: float | None) -> bool:
+        """Whether a control wins back half of what propagation loses, and not by chance."""
+        if accuracy is None:
+            return False
+        return self.wins_back_half(accuracy) and self.is_clear(accuracy, self.reachable, least=0)
 
 
 def is_clear(high: float, low: float, nodes: int, least: float = CLEAR, errors: float = 2) -> bool:
@@ -126,8 +129,8 @@ def _of_propagation(run: Evidence) -> str | None:
     controls = run.controls
     if run.recovers(controls.within_reach) and run.recovers(controls.rewired):
         return OVER_SQUASHED  # the class is within reach, and wider paths let it through
-    if controls.hops <= controls.best_depth and run.recovers(controls.deeper):
-        return TOO_SHALLOW
+    if controls.hops <= controls.best_depth and run.wins_back_half(controls.deeper):
+        return TOO_SHALLOW if run.recovers(controls.deeper) else None
     if controls.hops <= controls.best_depth:  # more of it would have made up for the few labels
         return _of_training(run)
     if run.edges_mislead:

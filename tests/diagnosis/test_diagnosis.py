@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -45,6 +46,15 @@ def test_the_cause_and_its_mechanism_are_named(case, cause, mechanism):
 @pytest.mark.parametrize("case", ["cora?depth=8", "karate?model=gcnii&depth=16&alpha=0"])
 def test_a_poor_run_is_not_healthy(case):
     assert "healthy" not in run_of(case).diagnose().causes
+
+
+@pytest.mark.parametrize("graph", ["cora", "citeseer", "sbm"])
+def test_a_shortfall_that_depth_would_mend_is_not_called_over_fitting(graph):
+    for model, seed in product(("gcn", "sgc"), (0, 1)):
+        found = gnnlab.train(graph, model=model, depth=1, seed=seed).diagnose()
+        best, reachable, reached = found.percentages
+        assert found.causes[0] != "over-fitted" or reachable - reached >= best - reachable
+        assert (graph, model, seed) != ("cora", "gcn", 0) or found.causes == ("too shallow",)
 
 
 def test_a_second_try_that_does_not_help_names_no_mechanism():
