@@ -28,14 +28,15 @@ TABS = {
     "Graph": "",
 }
 
-# Notes when each chart was painted, with its first title and caption.
+# Notes when each chart was painted, with its first title, its caption and the right run's status.
 WATCH = """() => {
     const react = Plotly.react;
     window.painted = [];
     Plotly.react = async (plot, data, layout, config) => {
         await react(plot, data, layout, config);
         const title = layout.annotations?.[0]?.text, { name, caption, lead } = layout.meta;
-        painted.push({ at: Date.now() / 1000, name, title, caption, lead });
+        const status = document.querySelectorAll(".gnnlab-status")[1]?.textContent ?? "";
+        painted.push({ at: Date.now() / 1000, name, title, caption, lead, status });
     };
 }"""
 
@@ -60,9 +61,7 @@ def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
         "Lab: the default pair, against GCNII-32 in Python",
         *against(paints[-1]["at"] - moved, alone, 2),
     ]
-    done = next(
-        paint for paint in right if paint["title"] == right[-1]["title"] or paint.get("lead")
-    )
+    done = next(paint for paint in right if "Test accuracy" in paint["status"])
     judged = next(paint for paint in right if paint.get("lead"))
     yield ["Lab: the finished run to its verdict", *within(judged["at"] - done["at"], 2)]
     yield ["Lab: server and workers", f"{app.memory() / 1e9:.2f} GB", "1.5 GB"]

@@ -22,7 +22,7 @@ SETTLED = """() =>
     document.querySelector("[data-testid=stApp]")?.dataset.testScriptState == "notRunning"
     && document.querySelector(".gnnlab-chart, [data-testid=stAlert], .st-key-lesson-question")
     && !document.querySelector("[data-gnnlab-busy=true]")
-    && [...document.querySelectorAll(".gnnlab-chart .plot")].every((plot) => plot.data)"""
+    && [...document.querySelectorAll(".gnnlab-chart")].every((chart) => chart.chart?.plot.data)"""
 
 # Where the first node of a chart's first picture of nodes is.
 NODE_ON_SCREEN = """(plot) => {

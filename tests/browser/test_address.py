@@ -149,6 +149,7 @@ def test_each_model_gets_its_own_recipe_and_reseed_holds_while_runs_train(site, 
     assert entries(page) == count + 3
 
 
+@pytest.mark.slow
 def test_a_point_in_a_lesson_opens_that_run_and_back_returns_to_the_figure(site, page):
     page.goto(f"{site}/course?lesson=2")
     page.locator(".st-key-lesson-question button").first.click()
@@ -161,6 +162,7 @@ def test_a_point_in_a_lesson_opens_that_run_and_back_returns_to_the_figure(site,
     assert page.url == f"{site}/course?lesson=2"
 
 
+@pytest.mark.slow
 def test_a_copied_address_has_the_scrubber_the_tsne_and_the_measurement(site, page):
     def scrub(name, key, parameter):
         page.locator(f".st-key-chart-{name}").get_by_role("slider").press(key)

@@ -7,6 +7,7 @@ from tests.helpers import command, shown_steps
 from tests.servers import BELOW_THE_EDGE, delaying_proxy, settle
 
 
+@pytest.mark.slow
 def test_a_newcomer_finds_the_course_and_takes_a_lesson_by_keyboard_to_its_full_page(visit):
     page = visit("/?graph=karate&depth=2")
     page.get_by_role("button", name="Start the course").press("Enter")
@@ -53,6 +54,7 @@ def test_every_step_fits_a_projector_after_a_wrong_answer(visit):
     assert {name: parts for name, parts in cut.items() if parts} == {}
 
 
+@pytest.mark.slow
 def test_presenter_mode_has_larger_type_and_a_phone_needs_no_sideways_scrolling(visit):
     page = visit("/course?lesson=2")
     size = "parseFloat(getComputedStyle(document.querySelector('h3')).fontSize)"
@@ -88,6 +90,7 @@ def test_a_redraw_on_its_way_does_not_break_the_step_that_has_replaced_it(app, p
         expect(page.locator(".st-key-lesson-question")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_trade_is_scrubbed_and_back_returns_to_the_squashing(visit):
     page = visit("/long-range?part=squashing")
     expect(page.locator(".caption")).to_contain_text("After 4 steps, 0.0016")

@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.helpers import ROOT
 from tests.servers import server, settle
 
 
+@pytest.mark.slow
 def test_the_wheel_works_away_from_the_checkout_and_deep_links_open_first_time(tmp_path, page):
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path / "site"]
     subprocess.run([*pip, ROOT], check=True, capture_output=True)

@@ -29,6 +29,7 @@ def test_it_opens_running_and_ends_with_a_collapse_beside_a_success(app, page):
         expect(element).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_a_slider_retrains_and_the_url_reproduces_it(visit):
     page = visit(SMALL)
     page.get_by_role("slider", name="Depth").press("ArrowRight")
@@ -103,6 +104,7 @@ def test_it_listens_on_loopback_only(app):
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
 
 
+@pytest.mark.slow
 def test_saved_figures_stand_alone_and_the_html_plays_without_the_server(visit, tmp_path):
     page = visit("/?graph=karate&model=appnp&versus=none&depth=3")
     score = re.search(r"[\d.]+%", page.locator(".gnnlab-status").inner_text())[0]

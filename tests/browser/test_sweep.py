@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.servers import settle
@@ -22,6 +23,7 @@ def test_a_click_on_a_point_opens_that_run_in_the_lab(visit):
     expect(page.locator(".gnnlab-status")).to_contain_text("GCN · depth 8", timeout=60_000)
 
 
+@pytest.mark.slow
 def test_a_live_sweep_shows_progress_and_can_be_cancelled_and_downloaded(app, page):
     page.goto(f"{app.url}/sweep?graph=sbm&seeds=10")
     page.get_by_text(re.compile(r"[1-9]\d* of 420 runs · about \d+ (s|min) left")).wait_for()

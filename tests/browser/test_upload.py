@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.servers import NODE_ON_SCREEN, new_page, settle
@@ -86,6 +87,7 @@ def test_an_upload_is_corrected_used_everywhere_kept_private_and_taken_home(app,
     stranger.context.close()
 
 
+@pytest.mark.slow
 def test_a_bad_file_keeps_the_current_graph_and_one_without_classes_offers_communities(visit):
     page = visit("/graph?graph=karate&depth=2")
     upload(page, broken="only\none\ncolumn")

@@ -143,6 +143,7 @@ def test_a_model_that_loops_does_not_hang_the_start(tmp_path, monkeypatch):
     assert signal.signal(signal.SIGINT, usual) is signal.SIG_IGN
 
 
+@pytest.mark.slow
 def test_a_record_and_a_snippet_repeat_a_run_on_files_with_awkward_names(tmp_path):
     quote = "" if sys.platform == "win32" else '"'  # which no file's name may hold there
     names = [f"it's {quote}$(x){quote} nodes.csv", "edges.csv"]
