@@ -12,6 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_SECONDS = 400
 RETRY_SECONDS = 2
+OFFERED, KEPT = 12, 60  # messages; a reply may refer to one that was offered some time ago
 
 
 class Student:
@@ -46,7 +47,7 @@ class Student:
         message = BackMsg()
         state = message.rerun_script
         state.query_string, state.page_name, state.fragment_id = self.query, self.page, fragment
-        state.cached_message_hashes.extend(self._cached)
+        state.cached_message_hashes.extend(list(self._cached)[-OFFERED:])
         if slider is not None:
             state.widget_states.widgets.add(
                 id=self.widgets[slider[0]]
@@ -67,7 +68,7 @@ class Student:
             message = self._cached[message.ref_hash]
         elif message.metadata.cacheable:
             self._cached[message.hash] = message
-            if len(self._cached) > 12:
+            if len(self._cached) > KEPT:
                 del self._cached[next(iter(self._cached))]
         kind = message.WhichOneof("type")
         if kind == "script_finished":

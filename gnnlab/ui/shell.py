@@ -29,6 +29,9 @@ def run_page(pages: Mapping[str, Any]) -> None:
     scheduler().forget(viewer())  # the page asks again for what it still shows
     st.session_state.inputs, st.session_state.errors = {}, {}
     address.arrive(name, pages)
+    if address.awaits_token():
+        st.caption("Looking for this tab's upload…")
+        return
     try:
         link = address.link()
     except InputError as error:

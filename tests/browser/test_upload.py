@@ -78,9 +78,12 @@ def test_an_upload_is_corrected_used_everywhere_kept_private_and_taken_home(app,
     assert page.locator("img[src*='p.png']").count() == 0
     assert set(cache.rglob("*")) == before
 
+    page.add_init_script("""new MutationObserver(() => {
+        window.alerted ||= !!document.querySelector("[data-testid=stAlert]");
+    }).observe(document, { childList: true, subtree: true })""")
     page.reload()
     page.locator(".gnnlab-chart").first.wait_for()
-    expect(page.get_by_test_id("stAlert")).to_have_count(0, timeout=30_000)
+    assert page.evaluate("alerted") is False, "the upload was called lost before it was found"
     stranger = new_page(browser)
     stranger.goto(page.url)
     stranger.get_by_text("This link was made with an uploaded graph").wait_for()

@@ -61,7 +61,7 @@ export default function ({ data, setStateValue }) {
   const isNew = tab.session !== data.session;
   const restarted = isNew && (tab.session || tab.token !== data.token);
   Object.assign(tab, { setStateValue, session: data.session, pages: data.pages });
-  if (restarted) report();
+  if (restarted || (data.awaits && tab.visit === null)) report();
   tab.confirmed = data.visit === tab.visit;
   if (tab.confirmed && data.move != null) push(data.move);
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from gnnlab.errors import InputError
 from gnnlab.settings import GRAPH_SETTINGS
 from gnnlab.ui.server import engine
 from gnnlab.ui.server.scripts import component
-from gnnlab.views.link import Link, as_query, parse_link
+from gnnlab.views.link import UPLOAD, Link, as_query, parse_link
 
 
 @dataclass
@@ -42,6 +43,12 @@ def link() -> Link:
 
 def uploads() -> Any:
     return engine.room().get(tab().token, engine.session())
+
+
+def awaits_token() -> bool:
+    """A reload starts a new session, and only the browser knows which upload was its own."""
+    own = tab()
+    return own.visit is None and ("graph", UPLOAD) in parse_qsl(own.query) and uploads() is None
 
 
 def go(target: Link) -> None:
@@ -86,6 +93,7 @@ def arrive(page: str, pages: Iterable[str]) -> None:
     data = {
         "session": own.session,
         "token": own.token,
+        "awaits": awaits_token(),
         "visit": own.visit,
         "move": own.move,
         "pages": addresses,
