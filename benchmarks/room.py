@@ -44,7 +44,7 @@ async def open_a_lesson(app: Server) -> float:
     async with Student(app.port, "lesson=6", "course") as student:
         await student.until("page")
         await student.rerun(button="It is at least as good.")
-        return await student.until("finished picture")
+        return await student.until("everything")
 
 
 async def with_lessons_meanwhile(

@@ -25,7 +25,7 @@ from gnnlab.analysis.signals import Signal, blend
 from gnnlab.compute import one_core
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.layout import layout
-from gnnlab.graphs.shortcuts import MOST_REWIRED_EDGES, added_edges
+from gnnlab.graphs.shortcuts import added_edges
 from gnnlab.inspection.export import embeddings_csv
 from gnnlab.inspection.layers import final_tsne, layer_report
 from gnnlab.models.registry import HEADLINE
@@ -52,17 +52,17 @@ def features(graph: Graph) -> dict[str, Callable[[], object]]:
     run = gnnlab.train(graph, model="gcnii", depth=8, epochs=5)
     x, finished = run.embeddings(), (graph, run.plan, run.outcome)
     data, net = gnnlab.as_data(graph), GCN(graph.num_features, 32, 4, graph.num_classes)
-    is_rewirable = graph.num_edges <= MOST_REWIRED_EDGES
+    trained = gnnlab.train(graph, depth=2)  # diagnosing a run that is cut short would train it on
     return {
         "First frame, GCNII-8": lambda: advance(graph, run.plan, Checkpoint(), 0),
         "GCN-2, 100 epochs": lambda: gnnlab.train(graph, depth=2),
         "t-SNE of the drawn nodes": lambda: final_tsne(*finished),
         "Three measures": lambda: gnnlab.smoothness(x, graph),
         "… of 9 layers": lambda: layer_report(*finished),
-        "Diagnosis": run.diagnose,
+        "Diagnosis of that GCN-2": trained.diagnose,
         "`plot` of a run's layers": lambda: gnnlab.plot(run, "layers"),
         "`examine` of a PyG GCN-4": lambda: gnnlab.examine(net, data),
-        "Rewiring by 10%": lambda: added_edges(graph, 0.1) if is_rewirable else None,
+        "Rewiring by 10%": lambda: added_edges(graph, 0.1),
         "Spectrum": lambda: gnnlab.spectrum(graph),
         "A signal's 1,024 steps": lambda: blend(graph, Variant(), Signal()),
         "Probe": lambda: probe_by_step(graph, Variant()),
@@ -70,6 +70,13 @@ def features(graph: Graph) -> dict[str, Callable[[], object]]:
         "Layout": lambda: layout(replace(graph, positions=None)),
         "Embeddings as CSV": lambda: embeddings_csv(*finished),
     }
+
+
+def timed(work: Callable[[], object]) -> str:
+    try:
+        return duration(seconds(work))
+    except gnnlab.InputError:
+        return "refused"
 
 
 def epoch_seconds(graph: Graph, model: str) -> float:
@@ -120,15 +127,11 @@ def main() -> None:
     with one_core():
         for work in features(gnnlab.load_graph("karate")).values():  # imports aside
             work()
-        timed = [
-            {name: seconds(work) for name, work in features(graph).items()}
+        columns = [
+            {name: timed(work) for name, work in features(graph).items()}
             for graph in every.values()
         ]
-        table(
-            "Features",
-            ["", *every],
-            ([name, *(duration(t[name]) for t in timed)] for name in timed[0]),
-        )
+        table("Features", ["", *every], ([n, *(c[n] for c in columns)] for n in columns[0]))
         epochs = (
             [model, *(duration(epoch_seconds(graph, model)) for graph in every.values())]
             for model in (*HEADLINE, "gat", "sage-mean")
