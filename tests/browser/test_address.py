@@ -28,6 +28,11 @@ WITH_THE_NEXT_TICK = """() => {
         get: () => 0, set: () => queueMicrotask(() => held && (send(...held), (held = null))),
     });
 }"""
+CLICK_WITH_THE_NEXT_TICK = """(target) => Object.defineProperty(window, "gnnlabTickedAt", {
+    configurable: true,
+    get: () => 0,
+    set: () => queueMicrotask(() => (target?.click(), (target = null))),
+}) && null"""
 
 
 @pytest.fixture(
@@ -195,12 +200,16 @@ def test_a_copied_address_has_the_scrubber_the_tsne_and_the_measurement(site, pa
     assert before[0] == "layer 4"
 
 
-def test_back_at_the_very_moment_of_a_redraw_is_not_lost(app, page):
+def test_back_or_a_click_at_the_very_moment_of_a_redraw_is_not_lost(app, page):
     page.goto(f"{app.url}/?graph=karate&depth=2&epochs=10000&model=gat")
     status = page.locator(".gnnlab-status b").first
     expect(status).to_contain_text("depth 2", timeout=60_000)
     page.get_by_role("slider", name="Depth").press("End")
     expect(status).to_contain_text("depth 64", timeout=60_000)
+    page.locator(".st-key-training summary").evaluate(CLICK_WITH_THE_NEXT_TICK)
+    page.get_by_role("combobox", name="Recipe").wait_for(timeout=20_000)
+    page.get_by_role("button", name="Re-seed").evaluate(CLICK_WITH_THE_NEXT_TICK)
+    page.wait_for_url(re.compile("seed="), timeout=20_000)
     page.evaluate(WITH_THE_NEXT_TICK)
     page.go_back()
-    expect(status).to_contain_text("depth 2", timeout=15_000)
+    expect(page.locator(".gnnlab-about").first).to_contain_text("seed 0", timeout=15_000)

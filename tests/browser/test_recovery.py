@@ -21,6 +21,32 @@ def test_a_failed_load_of_plotly_and_a_lost_webgl_context_both_heal(app, browser
 
 
 @pytest.mark.slow
+def test_a_message_that_the_browser_cannot_read_does_not_end_the_page(app, browser):
+    page, sockets = new_page(browser), []
+    page.route_web_socket("**/stream", lambda one: (sockets.append(one), one.connect_to_server()))
+    page.goto(f"{app.url}/?graph=karate&depth=2&versus=none")
+    settle(page)
+    with page.expect_event("load"):
+        sockets[0].send("text, where Streamlit takes only bytes")
+    page.get_by_role("slider", name="Depth").press("ArrowRight")
+    expect(page.locator(".gnnlab-status")).to_contain_text("depth 3", timeout=60_000)
+    page.context.close()
+
+
+@pytest.mark.slow
+def test_an_upload_that_the_server_refuses_is_explained(app, browser):
+    page = new_page(browser)
+    page.route("**/upload_file/**", lambda route: route.fulfill(status=507))
+    page.goto(f"{app.url}/graph?graph=karate")
+    settle(page)
+    expect(page.get_by_text("did not arrive")).to_be_hidden()
+    file = {"name": "edges.csv", "mimeType": "text/csv", "buffer": EDGES.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("did not arrive")).to_be_visible()
+    page.context.close()
+
+
+@pytest.mark.slow
 def test_after_a_closed_lid_the_first_move_counts_and_the_upload_is_there(tmp_path, browser):
     with server(tmp_path, GNNLAB_WORKERS="1", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as app:
         page, lid, sockets = new_page(browser), {"open": True}, []

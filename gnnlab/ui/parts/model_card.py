@@ -4,6 +4,7 @@ from gnnlab.figures.run_panel import Shown
 from gnnlab.models.listing import equation, source
 from gnnlab.ui.parts.runs import recording_of
 from gnnlab.ui.parts.views import show
+from gnnlab.ui.widgets.controls import fold
 from gnnlab.ui.widgets.live import want
 from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.views.link import Link
@@ -18,8 +19,6 @@ def model_card(run: Shown, link: Link) -> None:
     st.caption(" · ".join(fact for fact in facts if fact))
     if "beta" in model.uses:
         show("beta", link)
-    with (
-        fold := st.expander("The code that runs", key=f"code-{link.sides[0]}", on_change="rerun")
-    ):
-        if fold.open:  # the browser takes half a second to load its highlighter
+    with (folded := fold("The code that runs", f"code-{link.sides[0]}")):
+        if folded.open:  # the browser takes half a second to load its highlighter
             st.code(source(model), language="python", wrap_lines=True)

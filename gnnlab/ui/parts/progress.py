@@ -24,6 +24,7 @@ class Progress:
     def answer(self, step: LessonStep, answer: Answer | None) -> None:
         self.changes[step.name], self.last = answer.text if answer else None, step.name
         self.turn += 1
+        st.rerun()  # the whole page, also if the click came with a live part's tick
 
     def keep(self, focus: str) -> None:
         """`focus` selects what takes the keyboard's focus after an answer."""

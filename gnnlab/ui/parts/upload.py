@@ -25,6 +25,10 @@ FORMATS = (
     "GraphML, GML, GEXF, Pajek, node-link JSON, Matrix Market or npz, also zipped. Up to 50 MB, "
     "200,000 nodes and 2 million edges."
 )
+NOT_ARRIVED = (
+    "A file in red did not arrive. Unless it is over 50 MB, the server had no room for it, or the "
+    "connection broke. Remove it, and try again in a few minutes."
+)
 BRIEF_SECONDS = 1.0
 GRAPH_TO_COME = 2  # times its files: room is taken before a worker is spent on them
 _OF_COLUMNS = {"label", "feature_columns", "split"}  # any other choice may change the columns
@@ -83,6 +87,8 @@ def uploader() -> None:
     st.file_uploader(
         "Your own graph", accept_multiple_files=True, key=key, on_change=received, help=FORMATS
     )
+    with st.container(key="not-arrived"):  # only the browser knows, so the style sheet shows it
+        st.caption(NOT_ARRIVED)
     download("An example", _example, "gnnlab-example.zip", "application/zip")
 
 

@@ -44,9 +44,12 @@ if (!tab.pushState) {
   // A page that was drawn before the last Back would add itself to the history on arrival.
   history.pushState = (...entry) => tab.confirmed && tab.pushState(...entry);
   addEventListener("popstate", report);
-  // After a long break the server has a new session, which knows none of this page's widgets.
   const app = document.querySelector("[data-test-connection-state]");
-  new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && report())
+  const onConnection = {
+    CONNECTED: report, // after a long break the server has a new session, which knows none of this page's widgets
+    DISCONNECTED_FOREVER: () => location.reload(), // Streamlit gives up on a message that it cannot read
+  };
+  new MutationObserver(() => onConnection[app.dataset.testConnectionState]?.())
     .observe(app, { attributeFilter: ["data-test-connection-state"] });
   for (const type of ["pointerover", "focusin", "click"]) addEventListener(type, follow, true);
 }

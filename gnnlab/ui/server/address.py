@@ -26,6 +26,11 @@ class Tab:
     left_at: dict[str, Link] = field(default_factory=dict)  # by page, the most recent last
     session: str = field(default_factory=lambda: uuid.uuid4().hex)
 
+    @property
+    def place(self) -> tuple[float | None, str | None]:
+        """It changes with every action."""
+        return self.visit, self.move
+
 
 def tab() -> Tab:
     own: Tab = st.session_state.setdefault("tab", Tab())

@@ -84,13 +84,19 @@ def widget(setting: Setting[Any], value: Any, label: str = "", disabled: bool = 
         (st.number_input if setting.typed else st.slider)(label, low, high, **look)
 
 
+def fold(title: str, key: str) -> Any:
+    """An expander that tells whether it is `open`, so that a closed one can be left empty."""
+    # A click may reach the server in one message with a tick, which asks only for a live part.
+    return st.expander(title, key=key, on_change=st.rerun)
+
+
 def folded_controls(link: Link, of_models: Sequence[str], names: Iterable[str] = SETTINGS) -> None:
     """The rarely used ones among those settings."""
     folds: dict[Group, str] = {"training": "Training", "variation": "Remedies, noise, sampling"}
     for group, title in folds.items():
         inside = sorted((n for n in in_group(group) if n in names), key=lambda n: n != "recipe")
-        with (fold := st.expander(title, key=group, on_change="rerun")):
-            for name in inside if fold.open else ():  # they would be half of the page's widgets
+        with (folded := fold(title, group)):
+            for name in inside if folded.open else ():  # they would be half of the page's widgets
                 control(name, link, of_models)
 
 

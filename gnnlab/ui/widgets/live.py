@@ -33,11 +33,11 @@ def live(name: str, draw: Callable[[], object], below: bool = False) -> None:
     A part `below` the fold gives way to the others until it is scrolled to. That goes for its first
     drawing too, so a room that arrives together gets its main pictures first.
     """
-    drawn_for, begun = tab().visit, st.session_state.setdefault("begun", set())
+    drawn_for, begun = tab().place, st.session_state.setdefault("begun", set())
 
     @st.fragment
     def part() -> None:
-        if tab().visit != drawn_for:  # a Back that came in one message with this part's tick
+        if tab().place != drawn_for:  # an action that came in one message with this part's tick
             st.rerun()
         delays: list[float] = []
         _unfinished.set(delays)
