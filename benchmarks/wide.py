@@ -25,7 +25,7 @@ from gnnlab.analysis.signals import Signal, blend
 from gnnlab.compute import one_core
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.layout import layout
-from gnnlab.graphs.shortcuts import added_edges
+from gnnlab.graphs.shortcuts import added_edges, check_rewirable
 from gnnlab.inspection.export import embeddings_csv
 from gnnlab.inspection.layers import final_tsne, layer_report
 from gnnlab.models.registry import HEADLINE
@@ -62,7 +62,7 @@ def features(graph: Graph) -> dict[str, Callable[[], object]]:
         "Diagnosis of that GCN-2": trained.diagnose,
         "`plot` of a run's layers": lambda: gnnlab.plot(run, "layers"),
         "`examine` of a PyG GCN-4": lambda: gnnlab.examine(net, data),
-        "Rewiring by 10%": lambda: added_edges(graph, 0.1),
+        "Rewiring by 10%": lambda: (check_rewirable(graph), added_edges(graph, 0.1)),
         "Spectrum": lambda: gnnlab.spectrum(graph),
         "A signal's 1,024 steps": lambda: blend(graph, Variant(), Signal()),
         "Probe": lambda: probe_by_step(graph, Variant()),
