@@ -3,15 +3,16 @@
 from asyncio import create_task, to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
 
+from gnnlab.jobs.worker import load
 from gnnlab.ui.server import engine
 from gnnlab.ui.server.gate import UploadGate
 from gnnlab.ui.server.probes import QuietProbes
+from gnnlab.ui.server.scripts import load_plotly
 from gnnlab.ui.server.welcome import welcome
 
 # No Material icons here: as a tab's favicon, they are fetched from Google.
@@ -27,6 +28,7 @@ PAGES = {
 
 
 def main() -> None:
+    load_plotly()  # while a new server still imports torch
     from gnnlab.ui.shell import run_page
 
     folder = Path(__file__).parent / "pages"
@@ -41,9 +43,7 @@ def main() -> None:
 @asynccontextmanager
 async def with_workers(_: st.App) -> AsyncIterator[None]:
     await to_thread(engine.scheduler)  # first, so that workers import torch while the server does
-    loading = create_task(
-        to_thread(import_module, "gnnlab.ui.shell")
-    )  # and the browser its scripts
+    loading = create_task(to_thread(load, "gnnlab.ui.shell"))  # and the browser its scripts
     welcome()
     tidying = create_task(engine.keep_tidy())
     yield

@@ -39,6 +39,8 @@ WATCH = """() => {
         painted.push({ at: Date.now() / 1000, name, title, caption, lead, status });
     };
 }"""
+FIRST_PICTURE = """() => [...document.querySelectorAll(".gnnlab-chart")]
+    .some(({ chart }) => chart?.shown?.some((trace) => trace.hovertemplate?.includes("Node")))"""
 
 
 def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
@@ -110,7 +112,7 @@ def _median_gap(times: list[float]) -> float:
 
 def start_rows(app: Server, page: Page, started: float, imports: float) -> Iterator[list[str]]:
     page.goto(app.url)
-    page.locator(".caption", has_text="ollapsed").first.wait_for()
+    page.wait_for_function(FIRST_PICTURE)  # a locator would look only twice a second
     taken = time.time() - started
     yield ["Command to first picture, against the imports", *against(taken, imports, 3)]
     yield from lab_rows(app, page)

@@ -31,7 +31,7 @@ from gnnlab.machine import (
 MOST_DEATHS = 3
 FIRST_FRAME_CREDIT = 2.0  # seconds of usage that an empty screen outweighs
 UNWATCHED_BYTES = 200_000_000  # at most, and a twentieth of the memory
-UNTRIMMED_BYTES = 150_000_000
+UNTRIMMED_BYTES = 150_000_000  # at least, and a twentieth of the memory
 LARGE_BYTES = 30_000_000
 LOOK_SECONDS = 0.05
 SPARE_SECONDS = 8.0  # longer than the server takes to start
@@ -253,14 +253,14 @@ class Scheduler:
     def _watch(self) -> None:
         """Time is counted in looks, so that a laptop's sleep is no long call."""
         server = psutil.Process()
-        trimmed = server.memory_info().rss
+        trimmed, untrimmed = server.memory_info().rss, max(UNTRIMMED_BYTES, self.memory_bytes // 20)
         while not self._closed:
             time.sleep(
                 passed := LOOK_SECONDS * (1 if any(c.key for c in self._calls.values()) else 4)
             )
             usages = [lane.usage() for lane in self.lanes]
             held = server.memory_info().rss
-            if self.shared and held > trimmed + UNTRIMMED_BYTES:  # garbage must end no call
+            if self.shared and held > trimmed + untrimmed:  # garbage must end no call
                 give_back_memory()
                 held = trimmed = server.memory_info().rss
             spare, trimmed = FULL * self.memory_bytes - held, min(trimmed, held)

@@ -1,5 +1,6 @@
 """What runs inside a worker process."""
 
+import gc
 import os
 import pickle
 import signal
@@ -60,7 +61,11 @@ def start(server: int) -> None:
 
 def load(module: str) -> None:
     """Import heavy libraries before anyone waits for them."""
-    import_module(module)
+    gc.disable()  # a fifth of the time would go on searching their objects for garbage
+    try:
+        import_module(module)
+    finally:
+        gc.enable()
 
 
 def _exit_with(server: int) -> None:

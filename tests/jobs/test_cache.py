@@ -3,6 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 import gnnlab
 from gnnlab import Settings
@@ -10,6 +13,7 @@ from gnnlab.course.lessons import course_jobs
 from gnnlab.experiments.run_jobs import Training
 from gnnlab.fingerprints import SOURCES, code_digest
 from gnnlab.jobs.cache import Cache
+from gnnlab.jobs.codec import decode, encode
 from gnnlab.training.plan import resolve
 
 
@@ -20,6 +24,26 @@ def test_a_result_comes_back_whole(tmp_path, karate):
     np.testing.assert_equal(
         vars(back) | {"frame": vars(back.frame)}, vars(outcome) | {"frame": vars(outcome.frame)}
     )
+
+
+@given(
+    st.lists(
+        arrays(
+            st.sampled_from(["?", "i1", "<f2", ">i8", "f8", "U3"]),
+            array_shapes(min_dims=0, min_side=0),
+        ),
+        max_size=4,
+    )
+)
+def test_arrays_of_any_kind_and_layout_come_back_equal(values):
+    values = [*values, *(a.T for a in values), *(a[::2] for a in values if a.ndim)]
+    for back, value in zip(decode(encode(values)), values, strict=True):
+        np.testing.assert_array_equal(back, value, strict=True)
+
+
+def test_an_array_of_objects_is_never_stored():
+    with pytest.raises(TypeError):
+        encode(np.array([print]))
 
 
 def test_no_damaged_byte_gives_a_wrong_result(tmp_path):

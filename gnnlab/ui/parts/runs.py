@@ -41,11 +41,12 @@ def show_runs(link: Link, height: int = HEIGHT) -> None:
     """Call it inside `live`."""
     runs = list(running(link).values())
     trainings = [run.recording for run in runs]
-    if not scheduler().others_waiting(viewer()):  # a first frame is too quick for a blank screen
-        scheduler().wait(
-            lambda: all((s := scheduler().peek(t)) and (s.done or s.progress) for t in trainings),
-            BRIEF_WAIT_SECONDS,
-        )
+
+    def have_begun() -> bool:
+        return all((s := scheduler().peek(t)) and (s.done or s.progress) for t in trainings)
+
+    if not have_begun() and not scheduler().others_waiting(viewer()):
+        scheduler().wait(have_begun, BRIEF_WAIT_SECONDS)  # too quick for a blank screen
     snapshots = [want(training) for training in trainings]
     finished = all(snapshot.done for snapshot in snapshots)
     head = _playhead(tuple(training.key for training in trainings))
@@ -80,15 +81,18 @@ def _panel(
     recording, final = recording_of(training), want(picture).result
     frames = [f for f in recording.frames if head.epoch is None or f.epoch <= head.epoch]
     frame, history = frames[-1] if frames else None, recording.checkpoint.history
-    tsne, tsne_epoch = newest_preview(scheduler(), run.recording, frames)
+    is_result = training.done and head.epoch is None
+    tsne: Array | None
+    if is_result and final is not None:
+        tsne, tsne_epoch = final, recording.outcome.frame.epoch
+    else:
+        tsne, tsne_epoch = newest_preview(scheduler(), run.recording, frames)
     share, diagnosis, score = 0.0, None, None
     results = with_results(evidence, lambda job: want(job).result)
-    if training.done and head.epoch is None:
+    if is_result:
         outcome = recording.outcome
         frame, share, score = outcome.frame, 1.0, outcome.test_accuracy
         status = outcome.summary
-        if final is not None:
-            tsne, tsne_epoch = final, frame.epoch
         if results and results[2] is not None:  # the controls; its mechanism may follow later
             diagnosis = diagnose(run.plan, recording, *results[2:])
     elif frame is not None:

@@ -33,7 +33,8 @@ class Tab:
 
 
 def tab() -> Tab:
-    own: Tab = st.session_state.setdefault("tab", Tab())
+    if (own := st.session_state.get("tab")) is None:
+        own = st.session_state.tab = Tab()
     visit = st.session_state.get("address", {}).get("visit")
     if visit and visit["number"] != own.visit:
         own.visit, own.query, own.move = visit["number"], str(visit["query"]), None
@@ -84,7 +85,7 @@ def link_to(page: str) -> Link:
 
 def arrive(page: str, pages: Iterable[str]) -> None:
     """Begin a full run: take in where the browser is, and tell it where an action has led."""
-    known, own = st.session_state.get("tab", Tab()).visit, tab()
+    known, own = getattr(st.session_state.get("tab"), "visit", None), tab()
     if page != own.page and own.visit == known:  # by no move that the browser has reported
         own.query, own.move = as_query(st.query_params.to_dict()), None
     own.page = page

@@ -18,6 +18,7 @@ TICK_SECONDS = 0.25
 TICK_SECONDS_PER_VIEWER = 0.045  # a full room redraws less often, which leaves the cores to train
 BRIEF_WAIT_SECONDS = 0.25
 FIRST_TICK_SECONDS, SLOWER_BELOW = 0.2, 3
+UNSEEN_SECONDS_PER_VIEWER = 0.2  # so what nobody looks at takes a small share of the server
 
 _unfinished: ContextVar[list[float]] = ContextVar("unfinished")
 _part: ContextVar[str] = ContextVar("part", default="")
@@ -34,6 +35,7 @@ def live(name: str, draw: Callable[[], object], below: bool = False) -> None:
     drawing too, so a room that arrives together gets its main pictures first.
     """
     drawn_for, begun = tab().place, st.session_state.setdefault("begun", set())
+    is_put_off = below and name not in begun
 
     @st.fragment
     def part() -> None:
@@ -43,17 +45,17 @@ def live(name: str, draw: Callable[[], object], below: bool = False) -> None:
         _unfinished.set(delays)
         _part.set(name)
         st.session_state.errors.pop(name, None)
-        is_put_off = below and name not in begun
-        begun.add(name)
         with st.container(gap="small", key=f"live-{name}"):
             with st.container(gap="small"), explained():
                 if is_put_off:
                     st.space(400)
                 else:
+                    begun.add(name)
                     draw()
             _tick(name, FIRST_TICK_SECONDS if is_put_off else _pause(delays, below), below)
 
     part()
+    is_put_off = False  # for when its tick comes
 
 
 def _pause(delays: list[float], below: bool) -> float:
@@ -64,7 +66,7 @@ def _pause(delays: list[float], below: bool) -> float:
 def _tick(name: str, seconds: float, below: bool) -> None:
     data: dict[str, Any] = {"ms": 1000 * seconds}
     if seconds:
-        unseen = {"ms": 1000 * TICK_SECONDS_PER_VIEWER * scheduler().viewers()}
+        unseen = {"ms": 1000 * UNSEEN_SECONDS_PER_VIEWER * scheduler().viewers()}
         data |= {"at": time.time(), "below": unseen if below else None}
     ticker = component(Path(__file__).with_name("ticker.js"))
     ticker(key=f"tick-{name}", data=data, on_tick_change=lambda: None)

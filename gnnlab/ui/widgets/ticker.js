@@ -3,11 +3,11 @@ const APART_MS = 80, RETRY_MS = 2000, LOOK_MS = 150;
 
 export default function ({ data, parentElement: host, setTriggerValue }) {
   const after = (ms) => (host.timer = setTimeout(tick, ms)), drawnAt = Date.now();
-  // Until the charts above it are drawn, it is higher up than it will be.
-  const isInView = () => host.closest("[class*=st-key-live-]")?.getBoundingClientRect().top < 0.85 * innerHeight
-    && [...document.querySelectorAll(".gnnlab-chart")].every((chart) => chart.querySelector(".plot")?.data);
-  const isNeeded = () => !data.below || isInView()
-    || (Date.now() - drawnAt > data.below.ms && !document.querySelector("[data-gnnlab-first=true]"));
+  const areChartsDrawn = () => [...document.querySelectorAll(".gnnlab-chart")].every((chart) => chart.querySelector(".plot")?.data);
+  const isInView = () => host.closest("[class*=st-key-live-]")?.getBoundingClientRect().top < 0.85 * innerHeight;
+  const hasItsTurn = () => Date.now() - drawnAt > data.below.ms && !document.querySelector("[data-gnnlab-first=true]");
+  // Until the charts above it are drawn, it is higher up than it will be, and would delay them.
+  const isNeeded = () => !data.below || (areChartsDrawn() && (isInView() || hasItsTurn()));
   function tick() {
     if (!isNeeded()) return after(LOOK_MS);
     // Streamlit merges triggers that fire together, and then redraws only one of their parts.
