@@ -1,5 +1,6 @@
 """gnnlab's dashboard. Start it with `streamlit run app.py`."""
 
+import gc
 from asyncio import create_task, to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -42,6 +43,7 @@ def main() -> None:
 
 @asynccontextmanager
 async def with_workers(_: st.App) -> AsyncIterator[None]:
+    gc.set_threshold(20_000)  # rarely: the scheduler collects garbage whenever memory has grown
     await to_thread(engine.scheduler)  # first, so that workers import torch while the server does
     loading = create_task(to_thread(load, "gnnlab.ui.shell"))  # and the browser its scripts
     welcome()
