@@ -17,9 +17,10 @@ def _script():
 
 
 class Page:
-    def __init__(self, name, parameters):
+    def __init__(self, name, parameters, scrolled_to=("details", "filters", "consequences")):
         self.app = AppTest.from_function(_script, default_timeout=120)
         self.app.query_params.update({key: str(value) for key, value in parameters.items()})
+        self.app.session_state["begun"] = set(scrolled_to)
         if name != "lab":
             from streamlit.util import calc_hash
 

@@ -7,6 +7,7 @@ import gnnlab
 from gnnlab.models.gcnii import GCNII
 from gnnlab.views.link import Link
 from tests.helpers import ROOT
+from tests.pages.driver import Page
 
 SMALL = {"graph": "karate", "depth": 4, "epochs": 10}
 
@@ -135,3 +136,9 @@ def test_choosing_the_other_sides_model_makes_the_two_change_sides():
 def test_a_bad_node_is_reported_once(open_page):
     shown = dict.fromkeys(("jacobian", "layer_use", "sampling"), "true")
     assert len(open_page("receptive-field", graph="karate", node="nobody", **shown).errors) == 1
+
+
+def test_a_slider_move_does_not_draw_what_was_never_scrolled_to(open_page):
+    page = Page("lab", {"graph": "karate", "depth": 2}, scrolled_to=()).set("depth", 3)
+    assert set(page.figures) == {"run-0", "run-1"}
+    assert "layers" in open_page("lab", graph="karate", depth=3).figures
