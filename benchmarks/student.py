@@ -24,6 +24,7 @@ class Student:
         self.statuses: dict[tuple[int, ...], str] = {}
         self.widgets: dict[str, str] = {}  # ids by label
         self.problems: list[str] = []
+        self._page_hash = ""  # without it, a callback's rerun would open the first page
         self._cached: dict[str, ForwardMsg] = {}
         self._timers: dict[str, asyncio.Task[None]] = {}
         self._busy: dict[str, bool] = {}
@@ -47,6 +48,7 @@ class Student:
         message = BackMsg()
         state = message.rerun_script
         state.query_string, state.page_name, state.fragment_id = self.query, self.page, fragment
+        state.page_script_hash = self._page_hash
         state.cached_message_hashes.extend(list(self._cached)[-OFFERED:])
         if slider is not None:
             state.widget_states.widgets.add(
@@ -75,6 +77,8 @@ class Student:
             self._see("page")
             if self._busy and not any(self._busy.values()):
                 self._see("everything")
+        elif kind == "navigation":
+            self._page_hash = message.navigation.page_script_hash
         elif kind == "delta":
             self._look_at(message, path)
 
