@@ -87,7 +87,7 @@ def cases(app: Server, browser: Any, folder: Path) -> dict[str, Callable[[], str
         return pages
 
     def told(pages: list[Any]) -> str:
-        ends = "text=/Use this graph|no room|was stopped|status code/"
+        ends = "text=/Use this graph|no room|was stopped/ >> visible=true"
         words = [page.locator(ends).first.inner_text() for page in pages]
         for page in pages:
             page.context.close()
