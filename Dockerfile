@@ -1,12 +1,12 @@
 # openTSNE has no wheel for Linux on ARM, so this stage has a compiler.
-FROM python:3.11 AS build
+FROM python:3.14 AS build
 COPY requirements.txt .
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN python -m venv /venv \
-    && /venv/bin/pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" torch==2.13.0 \
+    && /venv/bin/pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" "$(grep ^torch== requirements.txt)" \
     && /venv/bin/pip install --no-cache-dir -r requirements.txt
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 # What is compiled there uses OpenMP.
 COPY --from=build /usr/lib/*-linux-gnu/libgomp.so.1 /usr/local/lib/
 COPY --from=build /venv /venv

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 CPU_TORCH := https://download.pytorch.org/whl/cpu
 
@@ -23,10 +23,12 @@ lint: .venv/.dev
 bench: .venv/.dev browser-tools
 	$(BIN)/python -m benchmarks $(ONLY)
 
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) scripts/check_platform.py
+	$(PYTHON) -m venv --clear .venv
+
 # On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build where it can be had.
-.venv/.app: requirements.txt
-	test -x $(BIN)/pip || $(PYTHON) scripts/check_platform.py
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/.app: .venv/pyvenv.cfg requirements.txt
 	test "$$(uname)" != Linux || $(BIN)/pip install -q --no-deps --retries 0 --timeout 10 \
 		--index-url $(CPU_TORCH) "$$(grep ^torch== requirements.txt)" 2>/dev/null || true
 	$(BIN)/pip install -q -r requirements.txt -e .

@@ -141,7 +141,7 @@ def rows(app: Server) -> Iterator[list[str]]:
     yield ["… server and workers", f"{app.memory() / 1e9:.2f} GB", "2.5 GB"]
     yield [
         "… results equal to a run alone",
-        f"{sum(map(as_alone, students, links))} of {SESSIONS}",
+        f"{sum(map(as_alone, students, links, strict=True))} of {SESSIONS}",
         "all",
     ]
 

@@ -110,12 +110,12 @@ class Run:
             return Network(self.graph, self.plan, self.outcome.weights).model.eval()
 
     @cached_property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """Accuracy and loss on the training and validation nodes, one row per evaluation."""
         return history_table(self.outcome.history)
 
     @cached_property
-    def layers(self) -> "pd.DataFrame":
+    def layers(self) -> pd.DataFrame:
         """SMV, Dirichlet energy, effective rank and dead rows, one row per layer from 0."""
         import pandas as pd
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import TypeAdapter
 
@@ -18,12 +18,11 @@ SAMPLERS = {"neighbor": "GraphSAGE", "fastgcn": "FastGCN", "vrgcn": "VR-GCN"}
 NORMS = ("batch_norm", "layer_norm", "pair_norm")  # in the order in which they apply
 WORDS = tuple[str, ...]  # given as a list, or as text with commas
 
-Value = TypeVar("Value")
-Group = Literal["graph", "file", "model", "training", "variation", "other"]
+type Group = Literal["graph", "file", "model", "training", "variation", "other"]
 
 
 @dataclass
-class Setting(Generic[Value]):
+class Setting[Value]:
     """A value that a user may choose: a number within bounds, a switch, or one of some words.
 
     As an attribute of a `gnnlab.Model`, it is a hyper-parameter of that model's own.

@@ -1,4 +1,4 @@
-"""Before anything is installed: has the pinned torch a wheel for this machine and this Python?"""
+"""Before anything is installed: has every library a wheel for this machine and this Python?"""
 
 import platform
 import sys
@@ -7,8 +7,9 @@ ADVICE = "A site made by `gnnlab publish` needs only a browser: see docs/hosting
 
 
 def obstacle(system: str, machine: str, macos: str, python: "tuple[int, ...]") -> str:
-    if not (3, 11) <= python < (3, 15):
-        return "gnnlab needs Python 3.11 to 3.14. Name one, as in: make PYTHON=python3.12"
+    if python != (3, 14):
+        why = ": openTSNE and orjson have no build for a later one yet" if python > (3, 14) else ""
+        return f"gnnlab needs Python 3.14{why}. Install it, or name it: make PYTHON=/its/path"
     if system == "darwin" and (machine != "arm64" or int(macos.split(".")[0]) < 14):
         return f"On a Mac, torch needs Apple silicon, a Python built for it, and macOS 14. {ADVICE}"
     if system == "win32" and machine == "arm64":

@@ -54,12 +54,13 @@ def test_advice_names_only_a_setting_that_the_run_has_and_a_value_that_fits(cora
     ("machine", "words"),
     [
         (("linux", "aarch64", "", (3, 14)), ""),
-        (("darwin", "arm64", "14.2", (3, 11)), ""),
-        (("darwin", "x86_64", "15.1", (3, 12)), "Apple silicon"),
-        (("darwin", "arm64", "13.6", (3, 12)), "macOS 14"),
-        (("win32", "arm64", "", (3, 12)), "x86-64"),
-        (("linux", "x86_64", "", (3, 15)), "3.11 to 3.14"),
+        (("darwin", "arm64", "14.2", (3, 14)), ""),
+        (("darwin", "x86_64", "15.1", (3, 14)), "Apple silicon"),
+        (("darwin", "arm64", "13.6", (3, 14)), "macOS 14"),
+        (("win32", "arm64", "", (3, 14)), "x86-64"),
+        (("linux", "x86_64", "", (3, 13)), "needs Python 3.14."),
+        (("linux", "x86_64", "", (3, 15)), "no build for a later one"),
     ],
 )
-def test_make_names_a_machine_that_torch_has_no_wheel_for(machine, words):
+def test_make_names_a_machine_that_a_library_has_no_wheel_for(machine, words):
     assert words in obstacle(*machine) if words else not obstacle(*machine)

@@ -25,7 +25,7 @@ def hop_weights(walk: str, k: int, alpha: float) -> Array:
     return np.full(k + 1, 1 / (k + 1))
 
 
-def response(weights: Array, eigenvalues: Array) -> Array:
+def response(weights: Array, eigenvalues: Array | float) -> Array:
     """The factor by which the polynomial multiplies a pattern of each eigenvalue."""
     return np.polynomial.polynomial.polyval(eigenvalues, weights)
 

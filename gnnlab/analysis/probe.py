@@ -19,7 +19,7 @@ from gnnlab.graphs.features import dense, scaled
 from gnnlab.graphs.graph import Array, Graph, Matrix
 from gnnlab.models.kernels.sparse import Sparse
 
-INVERSE_PENALTY = 10.0
+PENALTY = 0.1
 MOST_TRAINING_NODES = 5_000
 MOST_MOVED = 400  # columns
 # A probe could magnify without bound, as no model can. So it reads through noise of this size,
@@ -47,8 +47,7 @@ def fit_probe(x: Matrix, labels: Array, classes: int) -> tuple[Array, Array]:
             x = x @ basis
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", message=".*number of unique classes.*")
-            # Weighting the data sets the penalty, whose own keyword differs between versions.
-            fitted = LogisticRegression().fit(x, labels, np.full(len(x), INVERSE_PENALTY))
+            fitted = LogisticRegression(alpha=PENALTY).fit(x, labels)
         scored = present[-len(fitted.coef_) :]  # of two classes, only the second has a score
         weights[:, scored] = fitted.coef_.T if basis is None else basis @ fitted.coef_.T
         weights /= spread

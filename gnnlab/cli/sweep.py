@@ -87,7 +87,7 @@ class _Results:
             except OSError as error:
                 raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
-    def save(self, table: "pd.DataFrame", is_last: bool = False) -> None:
+    def save(self, table: pd.DataFrame, is_last: bool = False) -> None:
         """On Windows, a file that Excel has open cannot be replaced. It is tried again later."""
         from gnnlab.inspection.export import csv_text
 

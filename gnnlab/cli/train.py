@@ -44,7 +44,7 @@ def train(stored: Path | None, as_json: bool, **flags: Any) -> None:
     )
 
 
-def trained(stored: Path | None, flags: dict[str, Any]) -> "Run":
+def trained(stored: Path | None, flags: dict[str, Any]) -> Run:
     values = given(flags)
     Settings(**values)  # a typo should not wait for torch to load
     from gnnlab import run as runs

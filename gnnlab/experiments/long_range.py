@@ -92,7 +92,7 @@ def trade(graph: Graph, target: int, source: int, depth: int) -> Trade:
         raise InputError(
             "Edges are added inside a component. Choose two nodes of one, of 3 or more."
         )
-    part, (u, v) = subgraph(graph, nodes), np.searchsorted(nodes, [target, source])
+    part, (u, v) = subgraph(graph, nodes), np.searchsorted(nodes, [target, source]).tolist()
     added = widen_the_gap(part.adjacency, round(PERCENTS[-1] / 100 * part.num_edges))
     counts = np.minimum([round(percent / 100 * part.num_edges) for percent in PERCENTS], len(added))
     pattern = slowest_pattern(Diffusion(part))[1] / np.sqrt(part.degrees + 1)
@@ -100,7 +100,7 @@ def trade(graph: Graph, target: int, source: int, depth: int) -> Trade:
     rows = []
     for count in counts:
         shorter = with_edges(part, added[:count])
-        arrived = sensitivity(shorter, v, depth, u)[-1]
+        arrived = sensitivity(shorter, v, depth, np.array(u))[-1]
         gap = 1 - slowest_pattern(Diffusion(shorter))[0]
         rows.append((resistance(shorter, u, v), arrived, gap, _side_accuracy(shorter, sides)))
     drawn = surroundings(graph, hops_from(graph, [target, source]))

@@ -21,7 +21,8 @@ class Reproduction(NamedTuple):
 
 
 def _on_all(model: str, figures: Sequence[float], seeds: Sequence[int] = (5, 5, 5)) -> Any:
-    return map(partial(Reproduction, model), ("cora-public", "citeseer", "pubmed"), figures, seeds)
+    graphs = ("cora-public", "citeseer", "pubmed")
+    return map(partial(Reproduction, model), graphs, figures, seeds, strict=True)
 
 
 REPRODUCTIONS = [

@@ -23,7 +23,7 @@ class Request(NamedTuple):
     settings: Settings
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Request":
+    def of(cls, values: Mapping[str, Any]) -> Request:
         models()  # their own settings count too
         others = dict(values)
         if isinstance(model := others.pop("model", None), str):

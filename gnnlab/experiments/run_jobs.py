@@ -7,7 +7,7 @@ from typing import Any
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.inspection.layers import final_tsne
 from gnnlab.jobs.codec import size_in_bytes
-from gnnlab.jobs.job import Job, Priority, Result
+from gnnlab.jobs.job import Job, Priority
 from gnnlab.training.frames import Frame
 from gnnlab.training.loop import Checkpoint, Outcome, advance
 from gnnlab.training.memory import check_fits, is_heavy
@@ -30,7 +30,7 @@ class Recording:
         return self.checkpoint.outcome
 
 
-class Sliced(Job[Result]):
+class Sliced[Result](Job[Result]):
     """A run that advances one slice per call. The first is short, so a picture comes at once."""
 
     def __init__(
@@ -67,7 +67,7 @@ class Training(Sliced[Recording]):
     def as_argument(self, result: Recording) -> Outcome:
         return result.outcome
 
-    def then(self, function: Callable[..., Result], *arguments: Any, **how: Any) -> Job[Result]:
+    def then[Next](self, function: Callable[..., Next], *arguments: Any, **how: Any) -> Job[Next]:
         """function(graph, plan, outcome, *arguments), once the run has ended."""
         how = {"priority": Priority.LATER, **how}
         return Job(function, self.graph, self.plan, self, *arguments, **how)

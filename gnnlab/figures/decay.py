@@ -51,7 +51,7 @@ def filter_figure(
     bars |= {"yaxis": "y2", "hovertemplate": "%{y}<extra></extra>"}
     bars["name"] = "eigenvalues" if spectrum.exact else "eigenvalues (estimated)"
 
-    def curve(walk: str, at: Array = values) -> Array:
+    def curve(walk: str, at: Array | float = values) -> Array:
         return response(hop_weights(walk, depth, alpha), at)
 
     traces = [
@@ -86,7 +86,7 @@ def filter_figure(
 def hop_weights_figure(learned: Array, alpha: float) -> Figure:
     hops = np.arange(len(learned))
     bars = style.bars(hops, learned, model_colour("gprgnn"), name="learned")
-    start = hop_weights("teleport", hops[-1], alpha)
+    start = hop_weights("teleport", len(learned) - 1, alpha)
     return style.figure(
         [bars, line(hops, start, "at the start (APPNP)", model_colour("appnp"))],
         f"GPR-GNN's largest weight is on hop {np.abs(learned).argmax()}, and {(learned < 0).sum()} "

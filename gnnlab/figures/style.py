@@ -7,15 +7,15 @@ sentence under it. Away from the page, `title`, `runs` and `classes` there say w
 
 import html
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from gnnlab.graphs.graph import Array
 from gnnlab.models.registry import models
 
-Figure: TypeAlias = dict[str, Any]
-Trace: TypeAlias = dict[str, Any]
+type Figure = dict[str, Any]
+type Trace = dict[str, Any]
 
 # After Okabe and Ito, and Tol: apart for colour-blind readers, on white and on near-black.
 PALETTE = (

@@ -92,7 +92,7 @@ def _with_given(graph: Graph, data: Any, by_y: bool) -> Graph:
     labels, names = graph.labels, graph.class_names
     if by_y and names and all(name.isdigit() for name in names):
         numbers = np.array([*map(int, names), UNLABELLED])
-        labels, names = numbers[labels], tuple(numbered(numbers.max() + 1))
+        labels, names = numbers[labels], tuple(numbered(int(numbers.max()) + 1))
         if len(found.get("class_names", ())) >= len(names):
             names = tuple(map(str, found["class_names"]))
     name = found["name"] if isinstance(found.get("name"), str) else graph.name

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,9 +14,8 @@ from scipy.sparse.csgraph import connected_components
 
 from gnnlab.fingerprints import tensor_parts
 
-Array: TypeAlias = NDArray[Any]
-Matrix: TypeAlias = Array | sp.csr_array
-Value = TypeVar("Value")
+type Array = NDArray[Any]
+type Matrix = Array | sp.csr_array
 
 UNLABELLED = -1
 MOST_DRAWN = 3_500
@@ -220,7 +219,7 @@ class _ReadOnlyMatrix(sp.csr_array):
         super().__setattr__(name, value)
 
 
-def per_graph(compute: Callable[[Graph], Value]) -> Callable[[Graph], Value]:
+def per_graph[Value](compute: Callable[[Graph], Value]) -> Callable[[Graph], Value]:
     """Remember a function's value for as long as its graph lives, and no longer."""
     known: WeakKeyDictionary[Graph, Value] = WeakKeyDictionary()
     return lambda graph: known[graph] if graph in known else known.setdefault(graph, compute(graph))

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from gnnlab.fingerprints import code_digest, digest_of
 
-Result = TypeVar("Result")
 HEAVY_BYTES = 20_000_000
 
 
@@ -29,7 +28,7 @@ class Data(Protocol):
     def private(self) -> bool: ...
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     """function(data, *arguments). An argument that is a job is done first, and gives its result.
 
     Jobs with one key are one job, whoever asks. The key follows from the arguments' repr.
@@ -74,7 +73,7 @@ class Job(Generic[Result]):
 
 
 @dataclass(frozen=True)
-class Snapshot(Generic[Result]):
+class Snapshot[Result]:
     job: Job[Result]
     asked_at: float = 0.0
     progress: Any = None

@@ -16,7 +16,7 @@ from gnnlab.jobs.cache import Cache
 from gnnlab.jobs.cluster import cluster_lanes
 from gnnlab.jobs.codec import size_in_bytes
 from gnnlab.jobs.executors import Lane, LocalLane
-from gnnlab.jobs.job import Job, Priority, Result, Snapshot, with_results
+from gnnlab.jobs.job import Job, Priority, Snapshot, with_results
 from gnnlab.jobs.viewer import Viewer
 from gnnlab.jobs.watch import FULL, Call, Ending, endings
 from gnnlab.jobs.worker import Reply, perform
@@ -106,7 +106,7 @@ class Scheduler:
         for lane in self.lanes:
             lane.close()
 
-    def want(self, viewer: Viewer, job: Job[Result]) -> Snapshot[Result]:
+    def want[Result](self, viewer: Viewer, job: Job[Result]) -> Snapshot[Result]:
         """Ask for a job, which may already be under way or done."""
         first = self.peek(job) or self._first_snapshot(job)
         with self._changed:
@@ -123,7 +123,7 @@ class Scheduler:
             self.want(viewer, other)
         return entry.snapshot
 
-    def peek(self, job: Job[Result]) -> Snapshot[Result] | None:
+    def peek[Result](self, job: Job[Result]) -> Snapshot[Result] | None:
         """How a job stands, if anyone has asked for it lately."""
         with self._changed:
             entry = self._watched.get(job.key) or self._unwatched.get(job.key)
@@ -141,7 +141,7 @@ class Scheduler:
     def are_done(self, jobs: Sequence[Job[Any]]) -> bool:
         return all((snapshot := self.peek(job)) and snapshot.done for job in jobs)
 
-    def follow(self, jobs: Sequence[Job[Result]]) -> Iterator[list[Snapshot[Result]]]:
+    def follow[Result](self, jobs: Sequence[Job[Result]]) -> Iterator[list[Snapshot[Result]]]:
         """Ask for some jobs, and tell how they stand now and then, and at their end."""
         present = True
         viewer = Viewer(lambda: present)
@@ -176,7 +176,7 @@ class Scheduler:
             wanted = (map(self._watched.__getitem__, viewer.wants) for viewer in self._viewers)
             return sum(any(not entry.snapshot.done for entry in entries) for entries in wanted)
 
-    def _first_snapshot(self, job: Job[Result]) -> Snapshot[Result]:
+    def _first_snapshot[Result](self, job: Job[Result]) -> Snapshot[Result]:
         result = self.cache.get(job.key) if job.stored else None
         snapshot = Snapshot(job, time.monotonic(), result=result, cached=result is not None)
         try:

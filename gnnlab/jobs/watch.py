@@ -29,7 +29,7 @@ class Call:
     still: float = 0.0  # without any use of the processor
     first: Usage | None = None
     usage: Usage | None = None
-    ending: "Ending | None" = None
+    ending: Ending | None = None
 
     def note(self, passed: float, usage: Usage | None, wanted: bool) -> None:
         moved = usage is None or self.usage is None or usage.cpu_seconds != self.usage.cpu_seconds

@@ -9,17 +9,17 @@ from torch import Tensor, nn
 
 from gnnlab.errors import InputError
 from gnnlab.models.adjacency import Adjacency
-from gnnlab.models.kernels.dropout import Input, dropout
+from gnnlab.models.kernels.dropout import dropout
 from gnnlab.models.kernels.sparse import Features
 from gnnlab.models.layers import Linear
 from gnnlab.models.pyg import feed_tensors, homes_for_layers
 from gnnlab.models.trace import show_layer, show_representation
 from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Setting, Settings
 
-Reads = Literal["nothing", "a_hat", "edges", "everything"]
-Walk = Literal["none", "plain", "teleport", "skips", "unknown"]
+type Reads = Literal["nothing", "a_hat", "edges", "everything"]
+type Walk = Literal["none", "plain", "teleport", "skips", "unknown"]
 OWN = "Your own"
-DEFINED: dict[str, type["Model"]] = {}
+DEFINED: dict[str, type[Model]] = {}
 
 
 class Model(nn.Module):
@@ -82,12 +82,12 @@ class Model(nn.Module):
         """The logits, one row per node."""
         raise NotImplementedError("the model has no forward method")
 
-    def keep(self, h: Input) -> Input:
+    def keep[H: Features](self, h: H) -> H:
         """Mark h as the next layer's embeddings. The first call is layer 0."""
         show_layer(h)
         return h
 
-    def drop(self, h: Input) -> Input:
+    def drop[H: Features](self, h: H) -> H:
         return dropout(h, self.settings.dropout) if self.training else h
 
     def classify(self, h: Tensor) -> Tensor:

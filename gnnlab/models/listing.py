@@ -89,6 +89,6 @@ def _used_by(code: Any) -> Iterator[Any]:
 def _source_of(code: Any) -> str:
     try:
         return inspect.getsource(code)
-    except (OSError, TypeError):  # a class from a user's file, which is no importable module
+    except OSError, TypeError:  # a class from a user's file, which is no importable module
         methods = [_source_of(m) for m in vars(code).values() if inspect.isfunction(m)]
         return f"class {code.__name__}:\n" + "\n".join(methods)

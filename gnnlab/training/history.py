@@ -51,7 +51,7 @@ def should_stop(history: Array, stopping: Stopping) -> bool:
     return False
 
 
-def history_table(history: Array) -> "pd.DataFrame":
+def history_table(history: Array) -> pd.DataFrame:
     import pandas as pd
 
     return (

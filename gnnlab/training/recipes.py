@@ -32,7 +32,7 @@ class Recipe:
     clip: float | None = None  # the largest size of a gradient's entry
     note: str = ""  # says so where the recipe is not the model's own paper's
 
-    def but(self, **settings: Any) -> "Recipe":
+    def but(self, **settings: Any) -> Recipe:
         return replace(self, settings={**self.settings, **settings})
 
 

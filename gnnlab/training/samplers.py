@@ -20,7 +20,7 @@ FAN_OUTS = (25, 10)  # GraphSAGE's: the first hop, then every further one
 FASTGCN_NODES = 400
 VRGCN_NEIGHBOURS = 2
 
-Batch = tuple[Array, Adjacency]
+type Batch = tuple[Array, Adjacency]
 
 
 def sample_batch(

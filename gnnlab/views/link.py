@@ -63,12 +63,12 @@ class Link:
             return getattr(self.options, name)
         return self.settings.given().get(name, SETTINGS[name].default)
 
-    def but(self, **changes: Any) -> "Link":
+    def but(self, **changes: Any) -> Link:
         """With some settings or options changed; None unsets one."""
         options = {name: changes.pop(name) for name in Options.declared if name in changes}
         return replace(self, given=self.given.but(**changes), options=self.options.but(**options))
 
-    def chosen(self, **changes: Any) -> "Link":
+    def chosen(self, **changes: Any) -> Link:
         """As a person means it: a new graph, recipe or axis drops what was chosen for the last."""
         link = self
         if changes.get("model") == self.options.versus is not None:  # the two change sides
@@ -85,7 +85,7 @@ class Link:
             link = link.but(node=None, other=None)
         return link.but(**changes)
 
-    def only(self, names: Iterable[str]) -> "Link":
+    def only(self, names: Iterable[str]) -> Link:
         names = list(names)
         return replace(self, given=self.given.only(names), options=self.options.only(names))
 
@@ -122,7 +122,7 @@ class Link:
         """Those whose runs follow the lab's controls."""
         return [run.model for run in self.runs()[: 1 if self.versus == PINNED else 2]]
 
-    def in_the_lab(self, settings: Settings) -> "Link":
+    def in_the_lab(self, settings: Settings) -> Link:
         """Another address, with one run alone."""
         options = self.options.only(["present"]).but(versus=NOTHING)
         return Link("lab", settings, options, self.upload)

@@ -130,11 +130,8 @@ def test_the_probe_is_logistic_regression_on_the_dense_power(name):
     train, _, test = graph.split
     x -= x[train].mean(axis=0)
     x /= np.linalg.norm(x[train], axis=1).mean()
-    expected = (
-        LogisticRegression()
-        .fit(x[train], graph.labels[train], sample_weight=np.full(len(train), 10))
-        .score(x[test], graph.labels[test])
-    )
+    fitted = LogisticRegression(alpha=0.1).fit(x[train], graph.labels[train])
+    expected = fitted.score(x[test], graph.labels[test])
     assert probe_by_step(graph, Variant(random_walk=True)).accuracy[3] == pytest.approx(
         expected, abs=0.01
     )

@@ -89,7 +89,7 @@ def test_the_controls_are_logistic_regressions_on_the_dense_filter(name):
     z = (z - z[train].mean(axis=0)) / np.linalg.norm(
         z[train] - z[train].mean(axis=0), axis=1
     ).mean()
-    fitted = LogisticRegression(C=10).fit(z[train], graph.labels[train])
+    fitted = LogisticRegression(alpha=0.1).fit(z[train], graph.labels[train])
     run = gnnlab.train(graph, model="appnp", depth=5, alpha=0.3, epochs=1)
     expected = fitted.score(z[val], graph.labels[val])
     assert run.diagnose().evidence.controls.at_depth == pytest.approx(expected, abs=0.015)

@@ -21,7 +21,7 @@ class ByHand(nn.Module):
     def __init__(self, in_channels, hidden_channels, num_layers, out_channels):
         super().__init__()
         sizes = [in_channels, *[hidden_channels] * (num_layers - 1), out_channels]
-        self.linears = nn.ModuleList(map(nn.Linear, sizes, sizes[1:]))
+        self.linears = nn.ModuleList(map(nn.Linear, sizes[:-1], sizes[1:], strict=True))
 
     def forward(self, x, edge_index):
         a = a_hat(edge_index, len(x))

@@ -92,7 +92,7 @@ def read_edges(
     for name in (name for index, name in enumerate(table.names) if index not in pair):
         if count := (zeros := np.isin(table[name], ("0", "0.0"))).sum() * (plain(name) in WEIGHTS):
             table.rows = table.rows[~zeros]
-            notes.append(f"Left out {counted(count, 'row')} whose {name} is 0.")
+            notes.append(f"Left out {counted(int(count), 'row')} whose {name} is 0.")
         elif plain(name) in CLASSES and zeros.any():
             notes.append(f"Every row is an edge, also where its {name} is 0.")
     ends = np.column_stack([as_ids(table.rows[:, column]) for column in pair])

@@ -137,7 +137,7 @@ def _from_column(table: Table, name: str, used: set[str], asked: bool) -> Array:
         # It is a node without edges if it is like the others, and a header if it is not.
         repeating = [len(set(cells[1:])) < len(cells) - 1 for cells in top.T]
         is_new = [cells[0] not in cells[1:] and not is_number(cells[0]) for cells in top.T]
-        if any(map(np.logical_and, repeating, is_new)):
+        if any(map(np.logical_and, repeating, is_new, strict=True)):
             headers.take_first_row(table)
         elif not is_number(top[0, column]) and all(cells[0] not in cells[1:] for cells in top.T):
             raise headers.header_question(table)

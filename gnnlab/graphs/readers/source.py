@@ -27,7 +27,7 @@ class Source:
     on_disk: bool = False
 
     @classmethod
-    def from_path(cls, path: Path) -> "Source":
+    def from_path(cls, path: Path) -> Source:
         with blame(path.name):
             check_limit(path.stat().st_size, MAX_BYTES, "bytes")
             return cls(path.name, path.read_bytes(), on_disk=True)

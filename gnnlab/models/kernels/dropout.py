@@ -1,6 +1,6 @@
 """Dropout whose mask is one random byte per entry, which is all that the backward pass keeps."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -8,11 +8,10 @@ from torch import Tensor
 from gnnlab.models.kernels.randomness import random_bytes
 from gnnlab.models.kernels.sparse import Features, Sparse
 
-Input = TypeVar("Input", bound=Features)
 _ZERO = torch.zeros(())
 
 
-def dropout(x: Input, rate: float) -> Input:
+def dropout[Input: Features](x: Input, rate: float) -> Input:
     """Zero each entry with probability `rate`, rounded to 1/256, and keep the mean."""
     threshold = round(rate * 256)
     if threshold == 0:

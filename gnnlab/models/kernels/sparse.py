@@ -3,7 +3,7 @@
 import re
 import warnings
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,7 +24,7 @@ class Pattern:
         return sp.csr_array((entries, self.columns.numpy(), self.starts.numpy()), self.shape)
 
     @cached_property
-    def transposed(self) -> tuple["Pattern", Tensor]:
+    def transposed(self) -> tuple[Pattern, Tensor]:
         """The transpose's pattern, and the order in which it takes the entries."""
         flipped = self.to_scipy(np.arange(len(self.columns), dtype=np.int32)).T.tocsr()
         return Pattern(flipped), torch.from_numpy(flipped.data)
@@ -47,7 +47,7 @@ class Sparse:
         self.pattern, self.entries = pattern, entries
 
     @classmethod
-    def of(cls, matrix: sp.csr_array, symmetric: bool = False) -> "Sparse":
+    def of(cls, matrix: sp.csr_array, symmetric: bool = False) -> Sparse:
         return cls(Pattern(matrix, symmetric), torch.from_numpy(matrix.data.astype(np.float32)))
 
     @property
@@ -55,7 +55,7 @@ class Sparse:
         return self.pattern.shape
 
     @cached_property
-    def T(self) -> "Sparse":  # noqa: N802
+    def T(self) -> Sparse:  # noqa: N802
         if self.pattern.symmetric:
             return Sparse(self.pattern, self.entries)
         pattern, order = self.pattern.transposed
@@ -64,7 +64,7 @@ class Sparse:
     def to_scipy(self) -> sp.csr_array:
         return self.pattern.to_scipy(self.entries.numpy())
 
-    def __matmul__(self, other: "Features") -> Tensor:
+    def __matmul__(self, other: Features) -> Tensor:
         h = filled(other)
         if h.dim() != 2:
             return (self @ h.reshape(len(h), -1)).reshape(-1, *h.shape[1:])
@@ -90,7 +90,7 @@ class Sparse:
         return function(*filled(args), **{n: filled(one) for n, one in (kwargs or {}).items()})
 
 
-Features: TypeAlias = Tensor | Sparse
+type Features = Tensor | Sparse
 
 
 def filled(value: Any) -> Any:

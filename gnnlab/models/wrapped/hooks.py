@@ -30,14 +30,14 @@ class _Call:
     takes_edges: bool
     has_matrix: bool
     gives_rows: bool = False
-    inner: list["_Call"] = field(default_factory=list)
+    inner: list[_Call] = field(default_factory=list)
 
-    def all(self) -> Iterator["_Call"]:
+    def all(self) -> Iterator[_Call]:
         yield self
         for call in self.inner:
             yield from call.all()
 
-    def graph_layers(self) -> list["_Call"]:
+    def graph_layers(self) -> list[_Call]:
         """A block around one convolution is the layer, since it holds the skip and the norm."""
         inner = [layer for call in self.inner for layer in call.graph_layers()]
         return [self] if self.takes_edges and self.gives_rows and len(inner) <= 1 else inner

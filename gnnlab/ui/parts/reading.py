@@ -19,7 +19,7 @@ from gnnlab.ui.widgets.safe import st
 from gnnlab.views.upload import Read
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
-Choose = Callable[..., None]
+type Choose = Callable[..., None]
 
 
 def show_reading(read: Read, given: Settings, choose: Choose) -> None:

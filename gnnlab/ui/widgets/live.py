@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gnnlab.errors import InputError, NothingToShowError
-from gnnlab.jobs.job import Job, Priority, Result, Snapshot, jobs_in, with_results
+from gnnlab.jobs.job import Job, Priority, Snapshot, jobs_in, with_results
 from gnnlab.ui.server.address import tab
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.server.scripts import component
@@ -72,7 +72,7 @@ def _tick(name: str, seconds: float, below: bool) -> None:
     ticker(key=f"tick-{name}", data=data, on_tick_change=lambda: None)
 
 
-def want(job: Job[Result]) -> Snapshot[Result]:
+def want[Result](job: Job[Result]) -> Snapshot[Result]:
     """Ask for a job, inside `live`."""
     snapshot = scheduler().want(viewer(), job)
     if not snapshot.done:
