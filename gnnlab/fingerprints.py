@@ -105,7 +105,8 @@ def _parts_of_code(code: Any) -> list[Any]:
         return [code.__code__, code.__defaults__, code.__kwdefaults__, cells, used]
     if hasattr(code, "__func__"):
         return [code.__func__, code.__self__]
-    members = vars(code).items()
+    # Annotations are a function that closes over the whole class, line number and all.
+    members = [(n, one) for n, one in vars(code).items() if n != "__annotate_func__"]
     own = {n: one for n, one in members if callable(one) or not n.startswith(("__", "_abc_"))}
     return [*name, getattr(code, "__bases__", ()), own]
 

@@ -1,9 +1,12 @@
-"""A user's own Python modules: which they are, and how they reach the workers."""
+"""A user's own Python code: which it is, what it takes, and how it reaches the workers."""
 
+import inspect
 import sys
 import types
-from collections.abc import Iterator
+from annotationlib import Format
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import cloudpickle
 
@@ -21,6 +24,11 @@ def users_modules() -> dict[str, types.ModuleType]:
         for name, file in files.items()
         if is_generated(file) or (is_users_code(file) and not name.startswith("__"))
     }
+
+
+def parameters_of(code: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """Annotations may name what only a type checker imports, so they stay unresolved."""
+    return inspect.signature(code, annotation_format=Format.FORWARDREF).parameters
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from gnnlab.models.wrapped.wrapper import KEYWORDS, Wrapper
 from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Settings
 from gnnlab.training.network import Network
 from gnnlab.training.plan import resolve
+from gnnlab.users_code import parameters_of
 
 SIZES = ("in_channels", "hidden_channels", "num_layers", "out_channels")
 LEARNING_RATE = 0.01  # the usual one of PyG's users; the classroom's suits gnnlab's own models
@@ -179,8 +180,8 @@ def _brief(value: Any) -> str:
 def _parameters(source: Any) -> tuple[Mapping[str, inspect.Parameter], bool]:
     """Its named parameters, and whether it takes any other keyword."""
     try:
-        listed = inspect.signature(source).parameters
-    except (TypeError, ValueError):
+        listed = parameters_of(source)
+    except TypeError, ValueError:
         return {}, False
     takes_any = any(one.kind is one.VAR_KEYWORD for one in listed.values())
     return listed, takes_any and getattr(source, "__init__", None) is not nn.Module.__init__

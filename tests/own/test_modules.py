@@ -84,7 +84,7 @@ def test_running_statistics_survive_slicing_and_are_the_chosen_epochs(sbm):
     run, state = train(epochs=30, lr=0.1), Checkpoint()
     while state.outcome is None:
         state, _ = advance(run.graph, run.plan, state, 0, draw=False)
-    assert all(map(np.array_equal, state.outcome.weights, run.outcome.weights))
+    assert all(map(np.array_equal, state.outcome.weights, run.outcome.weights, strict=True))
     assert run.model.norms[0].module.num_batches_tracked == run.outcome.best_epoch < 30
 
 
@@ -273,7 +273,8 @@ def test_a_sweep_on_workers_equals_train_and_tells_namesakes_apart(data):
 
 def test_a_key_follows_the_code_and_the_weights_and_not_the_moment():
     cell = "from torch import nn\ndef helper(x): return SCALE * x\nSCALE = 2\n" + (
-        "class Net(nn.Linear):\n  def forward(self, x): return helper(super().forward(x))"
+        "class Net(nn.Linear):\n  bias: object\n"
+        "  def forward(self, x): return helper(super().forward(x))"
     )
 
     def key(text):
@@ -287,6 +288,17 @@ def test_a_key_follows_the_code_and_the_weights_and_not_the_moment():
     assert digest_of_object(net) == digest_of_object(net)
     before, other.convs[0].bias.data[0] = digest_of_object(other), 1
     assert digest_of_object(other) != before
+
+
+def test_a_model_may_be_annotated_with_names_that_only_a_type_checker_imports(sbm):
+    class Net(GCN):
+        def __init__(self, in_channels: Width, out_channels: Width):  # noqa: F821
+            super().__init__(in_channels, 8, 2, out_channels)
+
+        def forward(self, x: Rows, edge_index: Adj):  # noqa: F821
+            return super().forward(x, edge_index)
+
+    assert gnnlab.train(sbm, model=Net, epochs=30).test_accuracy > 0.5
 
 
 OWN_FILE = """

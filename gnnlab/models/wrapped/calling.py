@@ -1,6 +1,5 @@
 """What to pass to a user's module, and what to make of its reply."""
 
-import inspect
 import sys
 from collections.abc import Mapping
 from types import SimpleNamespace
@@ -10,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from gnnlab.errors import InputError
+from gnnlab.users_code import parameters_of
 
 GRAPH_LEVEL = "gnnlab studies models that classify the nodes of one graph, not whole graphs"
 _FEATURES = ("x", "h", "feat", "feats", "features", "input", "inputs")
@@ -22,7 +22,7 @@ class Caller:
     """It reads `forward`'s signature once, and passes each tensor by its name."""
 
     def __init__(self, module: nn.Module, available: Mapping[str, Any]) -> None:
-        listed = list(inspect.signature(module.forward).parameters.values())
+        listed = list(parameters_of(module.forward).values())
         named = [p for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         required = [p.name for p in named if p.default is p.empty]
         self.positional, self.by_keyword = ["x", "edge_index"], {}
