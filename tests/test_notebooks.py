@@ -1,5 +1,7 @@
 """Both notebooks, top to bottom, in a real kernel. A last cell checks what their text claims."""
 
+import os
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -22,7 +24,9 @@ def read(name):
 
 def outputs_of(notebook, claims, folder):
     notebook.cells.append(nbformat.v4.new_code_cell(claims))
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    # A kernel that finds itself under pytest keeps the workers' output out of the cells.
+    env = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute(env=env)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     figures = sum("application/vnd.plotly.v1+json" in output.get("data", ()) for output in outputs)

@@ -6,6 +6,7 @@ import pickle
 import signal
 import threading
 import time
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -56,6 +57,7 @@ def start(server: int) -> None:
     with suppress(psutil.Error):
         process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", process.nice() + NICENESS))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    warnings.simplefilter("ignore", FutureWarning)  # the user's own imports have said these once
     threading.Thread(target=_exit_with, args=(server,), daemon=True).start()
 
 
