@@ -1,5 +1,6 @@
 """The graphs that have a name: bundled, generated or downloaded."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -13,6 +14,7 @@ from gnnlab.graphs.graph import Graph
 from gnnlab.settings import SETTINGS, Settings, unknown
 
 LARGE_ABOVE = 10_000  # nodes; few such graphs are kept in memory
+_making_large = threading.Lock()  # making one takes five times its size
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ def origin_of(settings: Settings) -> dict[str, Any]:
 
 def named_graph(settings: Settings) -> Graph:
     origin = origin_of(settings)
-    return (_large if origin.get("size", 0) > LARGE_ABOVE else _small)(**origin)
+    if origin.get("size", 0) <= LARGE_ABOVE:
+        return _small(**origin)
+    with _making_large:
+        return _large(**origin)
 
 
 def graph_title(graph: Graph) -> str:

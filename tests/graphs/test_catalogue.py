@@ -1,4 +1,5 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -103,3 +104,9 @@ def test_a_graph_keeps_its_own_copy_and_a_changed_copy_is_another_graph():
     features[:] = 0
     assert same.digest == graph.digest != replace(graph, features=features).digest
     assert gnnlab.train(replace(graph, features=features)).test_accuracy < 0.4
+
+
+def test_tabs_that_ask_for_a_large_graph_together_share_one():
+    with ThreadPoolExecutor(4) as tabs:
+        graphs = list(tabs.map(lambda _: gnnlab.load_graph("barbell", size=20_002), range(4)))
+    assert len({id(graph.edges) for graph in graphs}) == 1
