@@ -5,6 +5,7 @@ import gc
 import os
 import platform
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from gnnlab.errors import InputError
@@ -15,9 +16,11 @@ ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 DATA = ROOT / "data"
 
 CGROUP, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
-SERVER_BYTES = 600_000_000
-IDLE_WORKER_BYTES = 400_000_000
-BUSY_WORKER_BYTES = 900_000_000
+# On Linux, PyPI's torch loads CUDA's libraries into every process, with or without a GPU.
+CUDA_BYTES = 200_000_000 if find_spec("nvidia") else 0
+SERVER_BYTES = 600_000_000 + CUDA_BYTES
+IDLE_WORKER_BYTES = 400_000_000 + CUDA_BYTES
+BUSY_WORKER_BYTES = 900_000_000 + CUDA_BYTES
 
 
 def cache_folder() -> Path:

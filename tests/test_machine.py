@@ -9,14 +9,16 @@ import streamlit
 from gnnlab import machine
 from gnnlab.ui.server.welcome import welcome
 
+FOR_TWO = 2_700_000_000 + 3 * machine.CUDA_BYTES
+
 
 @pytest.mark.parametrize(
     ("file", "limit", "cores", "workers"),
     [
-        ("memory.max", "2700000000", 8, 2),
+        ("memory.max", FOR_TWO, 8, 2),
         ("memory/memory.limit_in_bytes", "1000000000", 8, 1),
         ("memory.max", "max", 3, 3),
-        ("class/memory.max", "2700000000", 8, 2),
+        ("class/memory.max", FOR_TWO, 8, 2),
         ("class/app/cpu.max", "150000 100000", 8, 2),
         ("memory/old/memory.limit_in_bytes", "1000000000", 8, 1),
     ],
