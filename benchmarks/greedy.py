@@ -1,4 +1,4 @@
-"""What one visitor can do to a room whose host has 2.7 GB and two workers."""
+"""What one visitor can do to a room of two workers, whose host has 2.7 GB beside CUDA."""
 
 import asyncio
 import gzip
@@ -19,9 +19,10 @@ import psutil
 
 from benchmarks.report import table, within
 from benchmarks.student import Student
+from gnnlab.machine import CUDA_BYTES
 from tests.servers import ROOT, Server, chromium, new_page, server
 
-LIMIT_GB, NODES = 2.7, 200_000
+LIMIT_GB, NODES = round(2.7 + 3 * CUDA_BYTES / 1e9, 1), 200_000
 UNSUPERVISED = "graph=pubmed&model=appnp&versus=sgc&depth=64&hidden=256&objective=unsupervised"
 _seeds = count(1_000)
 

@@ -66,7 +66,12 @@ def lab_rows(app: Server, page: Page) -> Iterator[list[str]]:
     done = next(paint for paint in right if "Test accuracy" in paint["status"])
     judged = next(paint for paint in right if paint.get("lead"))
     yield ["Lab: the finished run to its verdict", *within(judged["at"] - done["at"], 2)]
-    yield ["Lab: server and workers", f"{app.memory() / 1e9:.2f} GB", "1.5 GB"]
+    size = app.memory() / 1e9
+    yield [
+        "Lab: server and workers",
+        f"{size:.2f} GB",
+        f"1.5 GB{' **missed**' if size > 1.5 else ''}",
+    ]
 
 
 def opening_rows(app: Server, page: Page, folder: Path) -> Iterator[list[str]]:
