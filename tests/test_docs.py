@@ -10,7 +10,7 @@ from gnnlab.settings import SETTINGS
 from gnnlab.views.link import parse_link
 from tests.helpers import ROOT
 
-DOCS = {path.stem: path.read_text() for path in (ROOT / "docs").glob("*.md")}
+DOCS = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 
 
 def test_the_python_example_runs():
@@ -43,7 +43,7 @@ def test_the_example_links_and_lesson_open(tmp_path, monkeypatch):
     "path", [ROOT / "README.md", *(ROOT / "docs").glob("*.md")], ids=lambda p: p.name
 )
 def test_links_between_files_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", path.read_text())
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", path.read_text("utf-8"))
     assert [target for target in targets if not (path.parent / target).exists()] == []
 
 

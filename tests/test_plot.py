@@ -94,7 +94,7 @@ def test_a_wrong_request_is_explained(arguments, message):
 
 
 def test_an_editor_sees_every_public_name_with_its_docstring():
-    tree = ast.parse((ROOT / "gnnlab" / "__init__.py").read_text())
+    tree = ast.parse((ROOT / "gnnlab" / "__init__.py").read_text("utf-8"))
     assert set(gnnlab.__all__) == {
         node.asname for node in ast.walk(tree) if isinstance(node, ast.alias)
     } - {None}
@@ -102,7 +102,7 @@ def test_an_editor_sees_every_public_name_with_its_docstring():
 
 
 def test_the_package_needs_what_the_app_pins_but_takes_any_recent_torch():
-    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    pinned = (ROOT / "requirements.txt").read_text().split()
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    pinned = (ROOT / "requirements.txt").read_text("utf-8").split()
     assert needed[1:] == pinned[1:]
     assert (needed[0][:7], pinned[0][:7]) == ("torch>=", "torch==")

@@ -14,7 +14,9 @@ LINK = "/?graph=karate&model=gcnii&versus=none&depth=3"
 @pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
 @pytest.mark.slow
 def test_behind_the_documented_nginx_under_a_sub_path(tmp_path, page):
-    documented = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.S)[1]
+    documented = re.search(
+        r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text("utf-8"), re.S
+    )[1]
     port = free_port()
     with server(tmp_path, path="/gnnlab", GNNLAB_WORKERS="1") as app:
         folders = "".join(

@@ -114,7 +114,7 @@ def test_saved_figures_stand_alone_and_the_html_plays_without_the_server(visit, 
         assert download.value.suggested_filename.startswith("appnp-depth-3-karate")
         download.value.save_as(tmp_path / f"saved.{kind}")
     facts = "APPNP · depth 3 · Karate", score, *gnnlab.load_graph("karate").class_names
-    assert all(fact in (tmp_path / "saved.svg").read_text() for fact in facts)
+    assert all(fact in (tmp_path / "saved.svg").read_text("utf-8") for fact in facts)
     page.goto((tmp_path / "saved.html").as_uri())
     page.get_by_role("button", name="Play").click()
     page.locator("output", has_text="layer 3").wait_for()

@@ -3,7 +3,7 @@ import pytest
 from gnnlab.course.lessons import lessons
 from tests.helpers import ROOT
 
-TEXT = (ROOT / "data/lessons/2-is-deeper-better.md").read_text()
+TEXT = (ROOT / "data/lessons/2-is-deeper-better.md").read_text("utf-8")
 
 
 @pytest.fixture

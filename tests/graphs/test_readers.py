@@ -401,7 +401,9 @@ def test_planetoid_is_never_unpickled_from_an_upload_and_only_arrays_are_from_di
         load(files)
 
 
-EXPECTED = json.loads((SHARED / "user-files/expected.json").read_text()) if SHARED.is_dir() else {}
+EXPECTED = (
+    json.loads((SHARED / "user-files/expected.json").read_text("utf-8")) if SHARED.is_dir() else {}
+)
 
 
 @needs_shared
