@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.ndimage import map_coordinates
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
@@ -12,6 +13,8 @@ MOST_BY_STRESS = 400
 MOST_BY_TREE = 6_000
 MOST_BY_TSNE = 25_000
 MOST_LAID_OUT = 60  # further, smaller components are drawn as rings
+ROOM = 1.5  # the area that crowded nodes gain in all, where the canvas has 4
+REACH, CELLS = 2.0, 96  # the grid on which their forces are summed
 
 
 def layout(graph: Graph) -> Array:
@@ -57,7 +60,8 @@ def _connected_layout(adjacency: sp.csr_array) -> Array:
     start = _pivot_mds(adjacency, rng) + rng.normal(scale=0.01, size=(size, 2))
     if size <= MOST_BY_STRESS:
         return fitted(_lower_stress(shortest_path(adjacency, unweighted=True), start))
-    return fitted(_graph_tsne(adjacency, start) if size <= MOST_BY_TSNE else start)
+    placed = fitted(_graph_tsne(adjacency, start) if size <= MOST_BY_TSNE else start)
+    return fitted(_with_room(placed, rng))
 
 
 def _pivot_mds(adjacency: sp.csr_array, rng: np.random.Generator) -> Array:
@@ -95,6 +99,25 @@ def _graph_tsne(adjacency: sp.csr_array, start: Array) -> Array:
     embedding.optimize(60, exaggeration=8, inplace=True)
     embedding.optimize(70, exaggeration=2, inplace=True)
     return np.array(embedding)
+
+
+def _with_room(positions: Array, rng: np.random.Generator) -> Array:
+    """Both methods shrink a dense community to a dot, so the nodes then push one another apart.
+
+    Under a force of 1/distance, a group gains an area in proportion to its size.
+    """
+    cell = 2 * REACH / CELLS
+    offsets = np.fft.fftfreq(2 * CELLS) * 2 * CELLS * cell
+    between = offsets[:, None] + 1j * offsets
+    force = np.fft.fft2(between / np.maximum(np.abs(between), cell) ** 2)
+    positions = positions + rng.normal(scale=cell / 5, size=positions.shape)
+    for gain in np.diff(np.geomspace(cell**2, ROOM, 16)):
+        places = (positions.T + REACH) / cell
+        counts = np.histogram2d(*places + 0.5, bins=np.arange(2 * CELLS + 1))[0]
+        pushes = np.fft.ifft2(np.fft.fft2(counts / len(positions)) * force)
+        push = map_coordinates(pushes, places, order=1)
+        positions += gain / (2 * np.pi) * np.column_stack([push.real, push.imag])
+    return positions
 
 
 def fitted(positions: Array) -> Array:

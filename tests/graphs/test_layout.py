@@ -37,3 +37,22 @@ def test_a_wider_bridge_mixes_faster_and_none_never_does():
     assert [graph.num_edges for graph in graphs] == [380, 381, 400]
     assert graphs[0].num_components == 2
     assert gnnlab.spectrum(graphs[1]).rate > gnnlab.spectrum(graphs[2]).rate
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("barbell", {"size": 402}),
+        ("barbell", {"size": 900, "bridge": 0}),
+        ("barbell", {"size": 3_000, "bridge": 20}),
+        ("barbell", {"size": 30_000}),
+        ("sbm", {"size": 1_500, "homophily": 0.995}),
+    ],
+)
+def test_a_dense_community_is_a_cloud_of_its_own_and_not_a_dot(name, settings):
+    graph = gnnlab.load_graph(name, **settings)
+    positions, labels = layout(graph)[graph.on_paper], graph.labels[graph.on_paper]
+    dots = np.unique((positions * 100).round(), axis=0)  # each about three pixels wide
+    assert len(dots) > 0.7 * len(positions)
+    nearest = NearestNeighbors(n_neighbors=5).fit(positions).kneighbors(return_distance=False)
+    assert np.mean(labels[nearest] == labels[:, None]) > 0.95
