@@ -15,7 +15,9 @@ TSNE_WIDTH = 64  # wider input is first reduced by PCA
 EXACT_PCA_WIDTH = 256
 FEWEST_FOR_TSNE = 5
 EXACT_NEIGHBOURS_UP_TO = 20_000
-BARNES_HUT_UP_TO = 10_000
+BARNES_HUT_UP_TO = 2_000
+# Beyond that, this grid takes half the time, and keeps neighbours nearly as well.
+COARSE_GRID = {"n_interpolation_points": 2, "min_num_intervals": 10, "ints_in_interval": 2}
 ROUNDING_ULPS = 4
 
 
@@ -95,6 +97,7 @@ def _embed(points: Array, start: Array | None) -> Array:
         negative_gradient_method="bh" if size <= BARNES_HUT_UP_TO else "fft",
         theta=1.0,
         random_state=0,
+        **COARSE_GRID,
     )
     embedding.optimize(gathering, exaggeration=12, inplace=True)
     embedding.optimize(spreading, inplace=True)

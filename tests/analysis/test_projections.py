@@ -31,6 +31,14 @@ def test_neighbours_stay_neighbours_whatever_the_scale_or_width(x):
     assert trustworthiness((x - x.mean(0)) / x.std(), gnnlab.tsne(x)) > 0.95
 
 
+@pytest.mark.parametrize(("graph", "model"), [("cora", "mlp"), ("citeseer", "appnp")])
+def test_the_coarse_grid_keeps_neighbours_nearly_as_well_as_the_tree(graph, model, monkeypatch):
+    x = gnnlab.train(graph, model=model, epochs=30).embeddings()
+    by_grid = gnnlab.tsne(x)
+    monkeypatch.setattr("gnnlab.analysis.projections.BARNES_HUT_UP_TO", len(x))
+    assert trustworthiness(x, by_grid) > trustworthiness(x, gnnlab.tsne(x)) - 0.01
+
+
 def test_it_is_the_same_every_time_and_continues_without_a_jump():
     first = gnnlab.tsne(BLOBS)
     assert np.array_equal(first, gnnlab.tsne(BLOBS))
