@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
+from cachetools import LRUCache, cached
+
 from gnnlab.errors import InputError
 from gnnlab.graphs import distant, generators
 from gnnlab.graphs.bundle import load_bundle
@@ -60,10 +62,7 @@ def origin_of(settings: Settings) -> dict[str, Any]:
 
 def named_graph(settings: Settings) -> Graph:
     origin = origin_of(settings)
-    if origin.get("size", 0) <= LARGE_ABOVE:
-        return _small(**origin)
-    with _making_large:
-        return _large(**origin)
+    return (_small if origin.get("size", 0) <= LARGE_ABOVE else _large)(**origin)
 
 
 def graph_title(graph: Graph) -> str:
@@ -75,4 +74,10 @@ def _make(graph: str, **controls: Any) -> Graph:
     return replace(made, name=graph, origin={"graph": graph, **controls})
 
 
-_small, _large = lru_cache(maxsize=24)(_make), lru_cache(maxsize=2)(_make)
+_small = lru_cache(maxsize=24)(_make)
+
+
+@cached(LRUCache(2), condition=threading.Condition())
+def _large(**origin: Any) -> Graph:
+    with _making_large:
+        return _make(**origin)

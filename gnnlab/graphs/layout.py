@@ -113,7 +113,7 @@ def _with_room(positions: Array, rng: np.random.Generator) -> Array:
     positions = positions + rng.normal(scale=cell / 5, size=positions.shape)
     for gain in np.diff(np.geomspace(cell**2, ROOM, 16)):
         places = (positions.T + REACH) / cell
-        counts = np.histogram2d(*places + 0.5, bins=np.arange(2 * CELLS + 1))[0]
+        counts = np.histogramdd(places.T + 0.5, [np.arange(2 * CELLS + 1)] * 2)[0]
         pushes = np.fft.ifft2(np.fft.fft2(counts / len(positions)) * force)
         push = map_coordinates(pushes, places, order=1)
         positions += gain / (2 * np.pi) * np.column_stack([push.real, push.imag])

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gnnlab
+from gnnlab.graphs import catalogue
 from gnnlab.graphs.features import scaled
 from gnnlab.graphs.splits import draw_split
 from tests.helpers import dense_a_hat, graphs
@@ -110,3 +111,9 @@ def test_tabs_that_ask_for_a_large_graph_together_share_one():
     with ThreadPoolExecutor(4) as tabs:
         graphs = list(tabs.map(lambda _: gnnlab.load_graph("barbell", size=20_002), range(4)))
     assert len({id(graph.edges) for graph in graphs}) == 1
+
+
+def test_a_large_graph_that_is_there_does_not_wait_for_the_making_of_another():
+    first = gnnlab.load_graph("barbell", size=20_002)
+    with ThreadPoolExecutor(1) as tab, catalogue._making_large:
+        assert tab.submit(gnnlab.load_graph, "barbell", size=20_002).result(30).edges is first.edges
