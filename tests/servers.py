@@ -110,7 +110,7 @@ def settle(page):
     """Wait until nothing is being computed or drawn, and stays so."""
     for _ in range(2):
         page.wait_for_timeout(350)
-        page.wait_for_function(SETTLED)
+        page.wait_for_function(SETTLED, polling=100)  # on every frame, it would keep a core busy
 
 
 @contextmanager

@@ -19,6 +19,9 @@ class ClusterLane:
         self.client = client
         self.executor: Executor = client.get_executor(pure=False)
 
+    def prepare(self) -> None:
+        pass
+
     def recover(self) -> None:
         pass
 

@@ -24,6 +24,9 @@ ENVIRONMENT = {
 class Lane(Protocol):
     executor: Executor
 
+    def prepare(self) -> None:
+        """Return once it can answer a first call at once."""
+
     def recover(self) -> None:
         """Be ready again after a call was lost."""
 
@@ -47,14 +50,16 @@ class LocalLane:
     def __init__(self) -> None:
         self.executor: Executor = self._start()
 
+    def prepare(self) -> None:
+        wait(self._load(worker.NEEDED_AT_ONCE))  # meanwhile, the other lanes take the calls
+
     def recover(self) -> None:
         self.close()
         self.executor = self._start()
-        wait([self.ready])  # meanwhile, the other lanes take the calls
+        self.prepare()
 
     def use_spare_time(self) -> None:
-        with suppress(RuntimeError):  # it is closed, or dead until the next call finds that out
-            self.executor.submit(worker.load, worker.NEEDED_LATER)
+        self._load(worker.NEEDED_LATER)
 
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
@@ -73,6 +78,11 @@ class LocalLane:
             if self._process is not None:
                 self._process.kill()
 
+    def _load(self, module: str) -> list[Future[None]]:
+        with suppress(RuntimeError):  # it is closed, or dead until the next call finds that out
+            return [self.executor.submit(worker.load, module)]
+        return []
+
     def _start(self) -> Executor:
         def started(reply: Future[int]) -> None:
             with suppress(Exception):  # it may have been closed or killed since
@@ -83,5 +93,4 @@ class LocalLane:
             1, initializer=worker.start, initargs=(os.getpid(),), env=ENVIRONMENT
         )
         pool.submit(os.getpid).add_done_callback(started)
-        self.ready = pool.submit(worker.load, worker.NEEDED_AT_ONCE)
         return pool

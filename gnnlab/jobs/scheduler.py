@@ -10,6 +10,7 @@ from typing import Any, Self
 import cloudpickle
 import psutil
 from cachetools import LRUCache
+from loky import cpu_count
 
 from gnnlab.errors import InputError, one_line
 from gnnlab.jobs.cache import Cache
@@ -69,6 +70,8 @@ class Scheduler:
         self._viewers: dict[Viewer, None] = {}
         self._changed = threading.Condition()
         self._closed = False
+        # A server imports torch too, and the first picture needs only one worker.
+        self._preparing = threading.Semaphore(max(cpu_count() - 1, 1) if shared else len(lanes))
         for lane in lanes:
             threading.Thread(target=self._serve, args=(lane,), daemon=True).start()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -204,6 +207,8 @@ class Scheduler:
         return False, round(usage, 2), job.priority == Priority.LATER, seconds
 
     def _serve(self, lane: Lane) -> None:
+        with self._preparing:
+            lane.prepare()
         while (turn := self._next_turn(lane)) is not None:
             viewer, entry, inputs = turn
             started = time.monotonic()

@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -62,11 +63,17 @@ def start(server: int) -> None:
 
 
 def load(module: str) -> None:
-    """Import heavy libraries before anyone waits for them."""
+    """Import heavy libraries before anyone waits for them. The first are there for good."""
+    is_first = "torch" not in sys.modules
     gc.disable()  # a fifth of the time would go on searching their objects for garbage
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 20)  # else each file call of another thread waits that long
     try:
         import_module(module)
+        if is_first:
+            gc.freeze()  # else every full search would stop the process for most of a second
     finally:
+        sys.setswitchinterval(usual)
         gc.enable()
 
 

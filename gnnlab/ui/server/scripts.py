@@ -12,22 +12,26 @@ from gnnlab.figures.browser import chart_script
 from gnnlab.machine import PACKAGE
 
 
+def _serve_plotly() -> str:
+    # Declaring a component is the public way to have Streamlit serve a folder: plotly's own.
+    return declare_component("plotly", path=str(files("plotly") / "package_data")).name
+
+
+# The first declaration searches every imported module, so it comes before torch's are there.
+_PLOTLY_SCRIPT = (
+    Path(__file__).with_name("plotly.js").read_text("utf-8").replace("COMPONENT", _serve_plotly())
+)
+
+
 def load_plotly() -> None:
     """Long before the first chart, since the browser takes a second over it."""
-    st.html(f"<script>{_plotly_script()}</script>", unsafe_allow_javascript=True)
-
-
-@st.cache_resource(show_spinner=False)
-def _plotly_script() -> str:
-    # Declaring a component is the public way to have Streamlit serve a folder: plotly's own.
-    served = declare_component("plotly", path=str(files("plotly") / "package_data"))
-    code = Path(__file__).with_name("plotly.js").read_text(encoding="utf-8")
-    return code.replace("PLOTLY_COMPONENT", served.name)
+    _serve_plotly()  # only a declaration inside a page's run counts
+    st.html(f"<script>{_PLOTLY_SCRIPT}</script>", unsafe_allow_javascript=True)
 
 
 @st.cache_resource(show_spinner=False, hash_funcs={type(PACKAGE): str})
 def component(script: Path, html: str | None = None) -> Callable[..., Any]:
-    code = script.read_text(encoding="utf-8").replace("PLOTLY_SCRIPT", _plotly_script())
+    code = script.read_text(encoding="utf-8").replace("PLOTLY_SCRIPT", _PLOTLY_SCRIPT)
     code = code.replace("CHART_SCRIPT", chart_script())
     code = code.replace("PROGRESS_SCRIPT", (PACKAGE / "course" / "progress.js").read_text("utf-8"))
     return st.components.v2.component(
