@@ -145,10 +145,10 @@ def matrix_figure(graph: Graph, powers: Powers) -> Figure:
     same_class = labels[:, None] == labels
     frames = []
     for k, power in zip(powers.steps, powers.matrices, strict=True):
-        within = power[same_class].sum() / power.sum()
-        text = f"Nodes are ordered by class. {within:.1%} of Âᵏ's weight stays within a class."
+        within = style.part(1 - power[~same_class].sum() / power.sum(), 1)
+        text = f"Nodes are ordered by class. {within} of Âᵏ's weight stays within a class."
         if not graph.num_classes:
-            text = f"{np.mean(power > 0):.0%} of Âᵏ's entries are not zero."
+            text = f"{style.part(np.mean(power > 0))} of Âᵏ's entries are not zero."
         top = float(np.quantile(power[power > 0], 0.99))
         frames.append(style.frame(k, {0: {"z": short(power, 4), "zmax": top}}, text))
     return style.with_frames(base, frames, "k =", start=2)

@@ -35,6 +35,17 @@ class Drawing:
     def names(self) -> list[str]:
         return [literal(f"{node_name(self.graph, n)} · {self.role(n)}") for n in self.nodes]
 
+    @cached_property
+    def links(self) -> Array:
+        """The edges among the nodes. The longest come first, so that thinning spares a bridge."""
+        pairs = self.graph.edges[np.isin(self.graph.edges, self.nodes).all(axis=1)]
+        spans = np.diff(self.positions[pairs], axis=1)
+        return pairs[np.argsort(-np.sum(spans**2, axis=(1, 2)))]
+
+    @property
+    def thinning(self) -> int:
+        return len(self.links) // MOST_EDGES + 1
+
     def panel(self, panel: int, x: Any, y: Any = (0, 1)) -> dict[str, Any]:
         return style.square(
             panel,
@@ -45,9 +56,7 @@ class Drawing:
 
     def edges(self, panel: int, pairs: Array | None = None, **look: Any) -> Trace:
         """The given edges, or by default those among the drawn nodes, up to a limit."""
-        if pairs is None:
-            pairs = self.graph.edges[np.isin(self.graph.edges, self.nodes).all(axis=1)]
-            pairs = pairs[:: len(pairs) // MOST_EDGES + 1]
+        pairs = self.links[:: self.thinning] if pairs is None else pairs
         ends = np.full((len(pairs), 3, 2), np.nan)
         ends[:, :2] = self.positions[pairs]
         x, y = short(ends.reshape(-1, 2)).T
@@ -105,9 +114,11 @@ class Drawing:
         return style.shaded(np.ceil(level * _SHADES).astype(int), size, scale, 0, _SHADES)
 
     def note(self) -> str:
+        edges = f"one in {self.thinning} of the edges" if self.thinning > 1 else "the edges"
         if len(self.nodes) == self.graph.num_nodes:
-            return ""
+            return f" Showing {edges}." if self.thinning > 1 else ""
         if copies := self.graph.copies:
             shown, count = len(self.nodes) // copies.size, self.graph.num_nodes // copies.size
             return f" Showing {shown} of {count} copies: ★ labelled, ■ source."
-        return f" Showing {len(self.nodes):,} of {self.graph.num_nodes:,} nodes."
+        nodes = f"{len(self.nodes):,} of {self.graph.num_nodes:,} nodes"
+        return f" Showing {nodes}, and {edges} among them."

@@ -72,12 +72,14 @@ def fields_figure(
             changes[6 * row + 1] = {"marker": drawing.lit(fields.distances[row] <= k, colour)}
             changes[6 * row + 4] = {"marker": drawing.heat(fields.influence[row, step])}
             changes[13 + row] = {"y": coverage[row, : step + 1]}  # the rest is to predict
-        first, second = (f"{n:,} ({n / graph.num_nodes:.1%})" for n in fields.reached[:, step])
+        first, second = (
+            f"{n:,} ({style.part(n / graph.num_nodes, 1)})" for n in fields.reached[:, step]
+        )
         text = (
             f"At k = {k} they reach {first} and {second} of the {graph.num_nodes:,} nodes (grey: "
             f"the middle 80% of {others}). Their influence overlaps by "
-            f"{fields.overlap[walk][step]:.0%}: {WALKS[walk]}; purple is strongest, on a log "
-            f"scale.{drawing.note()}"
+            f"{style.part(fields.overlap[walk][step])}: {WALKS[walk]}; purple is strongest, on a "
+            f"log scale.{drawing.note()}"
         )
         marks = [style.rule(x[step], panel) for panel in (5, 6)]
         frames.append(style.frame(k, changes, text, shapes=marks))

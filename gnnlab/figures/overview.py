@@ -21,9 +21,9 @@ def graph_figure(graph: Graph, positions: Array) -> Figure:
         "symbol": list(map(class_symbol, labels)),
     }
     largest = np.bincount(graph.components).max() / graph.num_nodes
-    caption = f"The largest component holds {largest:.0%} of the nodes."
+    caption = f"The largest component holds {style.part(largest)} of the nodes."
     if np.isfinite(graph.homophily):
-        caption += f" {graph.homophily:.0%} of the edges stay within a class."
+        caption += f" {style.part(graph.homophily)} of the edges stay within a class."
     if copies:
         caption = "The class of each labelled node shows only in the features of its sources."
         marker["size"] = np.where(graph.on_paper % copies.size, drawing.size, 26)
@@ -35,7 +35,10 @@ def graph_figure(graph: Graph, positions: Array) -> Figure:
 def degrees_figure(graph: Graph) -> Figure:
     degrees, counts = np.unique(graph.degrees, return_counts=True)
     dots = style.dots(style.above_zero(degrees), counts, style.BLUE, 6, text=degrees)
-    ticks = [n for n in (0, 1, 3, 10, 30, 100, 300, 1_000, 10_000) if n <= 3 * degrees.max()]
+    round_degrees = (0, 1, 3, 10, 30, 100, 300, 1_000, 10_000)
+    ticks = [n for n in round_degrees if degrees[0] <= n <= degrees[-1]]
+    if len(ticks) < 3:
+        ticks = sorted({degrees[0], degrees[len(degrees) // 2], degrees[-1]})
     return style.figure(
         [dots | {"hovertemplate": "degree %{text}: %{y} nodes<extra></extra>"}],
         f"The median degree is {np.median(graph.degrees):g}, and the highest {degrees.max():,}.",

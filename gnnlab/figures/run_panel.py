@@ -116,13 +116,12 @@ def unit_circle(panel: int) -> dict[str, object]:
 def observation(graph: Graph, plan: Plan, frame: Frame) -> str:
     spread = frame.spread
     smv = f"SMV {spread.smv:.2f}{' over all its layers' if plan.model.family == 'Jumping' else ''}"
-    dead = f" {spread.dead:.0%} are dead: all zero." if spread.dead >= 0.005 else ""
+    share = style.part(spread.dead)
+    dead = f" {share} are dead: all zero." if spread.dead >= 0.005 else ""
     if not frame.embeddings.any():
         text = "Collapsed: every node has the same embedding, so both pictures are one point."
     elif spread.on_a_line and spread.parallel and dead:
-        text = (
-            f"Collapsed: {spread.dead:.0%} of the nodes are dead (all zero), and the rest parallel."
-        )
+        text = f"Collapsed: {share} of the nodes are dead (all zero), and the rest parallel."
     elif spread.on_a_line and spread.parallel:
         text = f"Collapsed: the nodes are parallel ({smv}), however t-SNE spreads them."
     elif spread.collapsed(graph.num_classes):

@@ -86,6 +86,14 @@ def rough_percent(share: float) -> str:
     return f"{rough(100 * share)}%"
 
 
+def part(share: float, decimals: int = 0) -> str:
+    """As a percentage that is never rounded to all or to none."""
+    least = 10.0 ** -(decimals + 2)
+    if 0 < min(share, 1 - share) < least:
+        return f"<{least:.{decimals}%}" if share < least else f">{1 - least:.{decimals}%}"
+    return f"{share:.{decimals}%}"
+
+
 def short(values: Array, decimals: int = 3) -> Array:
     """Rounded to what a screen can show, which keeps a figure small on the wire."""
     return np.round(np.asarray(values, dtype=np.float64), decimals)

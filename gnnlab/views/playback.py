@@ -14,7 +14,7 @@ from gnnlab.jobs.scheduler import Scheduler
 from gnnlab.jobs.viewer import Viewer
 from gnnlab.training.frames import Frame
 
-PREVIEW_SECONDS = 2.0  # of training before each t-SNE, which costs a third as much again
+PREVIEW_SECONDS = 1.3  # of training before each t-SNE, which costs a third as much again
 MOST_PREVIEWS, PREVIEW_EVERY = 2, 4  # in a replay, where they take as long as the training
 
 

@@ -162,3 +162,15 @@ def test_a_sweeps_caption_names_its_extremes_wherever_they_lie(x, scores, said):
     rows = rows.assign(series="GCN", model="gcn", seed=0, majority=0.3)
     figure = curves_figure(rows, x, list(scores), "test_accuracy", None)
     assert figure["layout"]["meta"]["caption"].endswith(said)
+
+
+@pytest.mark.parametrize("size", [40, 700, 2_000])
+def test_a_single_bridge_is_neither_rounded_nor_thinned_away(size):
+    drawn = figure("graph", f"graph=barbell&size={size}")
+    caption, (edges, nodes) = drawn["layout"]["meta"]["caption"], drawn["data"]
+    assert ">99% of the edges stay" in caption
+    assert ("Showing one in" in caption) == (size > 40)
+    ends = edges["x"].reshape(-1, 3)[:, :2] > (nodes["x"].min() + nodes["x"].max()) / 2
+    assert np.sum(ends[:, 0] != ends[:, 1]) == 1
+    apart = figure("graph", f"graph=barbell&size={size}&bridge=0")["layout"]["meta"]["caption"]
+    assert "holds 50% of the nodes. 100% of the edges stay" in apart
