@@ -14,7 +14,7 @@ from gnnlab.figures.tiling import tiled
 from gnnlab.graphs.loading import load_graph
 from gnnlab.jobs.here import done_here
 from gnnlab.run import Run
-from gnnlab.settings import unknown
+from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, unknown
 from gnnlab.views.lab import shown_runs
 from gnnlab.views.link import UPLOAD, Link
 from gnnlab.views.table import VIEWS
@@ -31,9 +31,12 @@ def plot(what: Any, view: str | None = None, **options: Any) -> go.Figure:
     "receptive-field" for a graph; and a column such as "smv" for a table. The `options` are those
     of the page's address, such as `k=8` or `node="33"`; a table takes `along`.
     """
+    options = {name: value for name, value in options.items() if value is not None}
     if isinstance(what, pd.DataFrame):
+        _refuse(options.keys() - {"along"}, "a table takes only along")
         return go.Figure(for_plotly(table_figure(what, view or "test_accuracy", **options)))
     if isinstance(what, Diagnosis):
+        _refuse({view or "diagnosis", *options} - {"diagnosis"}, "a diagnosis has one figure")
         return go.Figure(for_plotly(points_figure(what)))
     listed = list(what) if isinstance(what, list | tuple) else [what]
     runs = listed if all(isinstance(one, Run) for one in listed) else []
@@ -44,9 +47,13 @@ def plot(what: Any, view: str | None = None, **options: Any) -> go.Figure:
     chosen = VIEWS[_MAIN_VIEWS.get(name, name)]
     if chosen.page == "lab" and not runs:
         raise InputError(f"The view {name!r} shows runs: pass what gnnlab.train returns.")
+    if runs:
+        fixed = SETTINGS if chosen.page == "lab" else GRAPH_SETTINGS
+        _refuse(options.keys() & set(fixed), "a finished run keeps its own. Give it to train")
+    of_graph = {name: options.pop(name) for name in GRAPH_SETTINGS if name in options}
     link = Link(
         chosen.page,
-        upload=runs[0].graph if runs else load_graph(what),
+        upload=runs[0].graph if runs else load_graph(what, **of_graph),
         finished=tuple((run.graph, run.plan) for run in runs),
         sides=tuple(range(len(runs))),
     ).but(graph=UPLOAD, **{n: str(value) for n, value in options.items()})
@@ -60,3 +67,8 @@ def plot(what: Any, view: str | None = None, **options: Any) -> go.Figure:
     return go.Figure(
         for_plotly(figures[0], link.value(chosen.scrubber) if chosen.scrubber else None)
     )
+
+
+def _refuse(strays: set[str], reason: str) -> None:
+    if strays:
+        raise InputError(f"{min(strays)!r} does not apply here: {reason}.")

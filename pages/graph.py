@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from gnnlab.graphs.catalogue import graph_title
 from gnnlab.graphs.summary import columns_in_words, summary
+from gnnlab.training.naming import in_words
 from gnnlab.ui.parts.upload import draft_on_show, uploader
 from gnnlab.ui.parts.views import show
 from gnnlab.ui.server import address
@@ -31,7 +31,7 @@ facts = summary(graph)
 counts = [f"**{facts[n] or 0:,}** {one if facts[n] == 1 else n}" for n, one in COUNTS.items()]
 if facts["homophily"] is not None:
     counts.append(f"homophily **{facts['homophily']:.2f}**")
-st.markdown(markdown("**{}** · {}", graph_title(graph), Markdown(" · ".join(counts))))
+st.markdown(markdown("**{}** · {}", in_words("graph", graph.name), Markdown(" · ".join(counts))))
 if lines := [*columns_in_words(graph), *facts["notes"]]:
     st.caption(markdown("- {}\n" * len(lines), *lines))
 picture, numbers = st.columns([3, 2], gap="medium")

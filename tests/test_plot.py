@@ -2,6 +2,7 @@ import ast
 import io
 import tomllib
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ import pytest
 
 import gnnlab
 from gnnlab.experiments.precomputed import FOLDER
+from gnnlab.experiments.sweep import SCORE_COLUMNS, crossed, table
+from gnnlab.figures.style import line_looks
+from gnnlab.models.registry import models
 from gnnlab.views.table import VIEWS
 from tests.helpers import ROOT
 
@@ -68,6 +72,51 @@ def test_a_sweeps_table_is_drawn_along_what_varies_also_from_its_csv():
         t for t in gnnlab.plot(pd.read_csv(io.StringIO(table.to_csv()))).data if t.name == "APPNP"
     )
     assert means.y == pytest.approx(table.groupby("depth").test_accuracy.mean().to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("graphs", "swept", "along", "lines"),
+    [
+        (["karate", "chains", "barbell"], {}, "graph", 1),
+        ("karate", {"objective": ["supervised", "unsupervised"]}, "objective", 1),
+        ("karate", {"recipe": ["classroom", "paper"]}, "recipe", 1),
+        ("karate", {"model": "egnn", "depth": [8, 16, 32]}, "depth", 1),
+        (["karate", "chains"], {"lr": [0.01, 0.1]}, "lr", 2),
+        ("karate", {"depth": [2, 4], "dropout": [0, 0.5]}, "depth", 2),
+    ],
+)
+def test_what_a_recipe_fills_in_is_no_axis_of_a_table(graphs, swept, along, lines):
+    scores = dict.fromkeys(SCORE_COLUMNS, 1)
+    rows = table([point._replace(scores=scores) for point in crossed(graphs, swept)])
+    figure = gnnlab.plot(rows)
+    assert f"Test accuracy by {along} " in figure.layout.title.text
+    named = [trace.name for trace in figure.data if trace.showlegend is not False]
+    assert sum("majority" not in name for name in named) == lines
+
+
+def test_a_graphs_settings_reach_its_figure():
+    for given, graph in (("sbm", {"homophily": 0.1}), ("barbell", {"bridge": 8})):
+        loaded = gnnlab.plot(gnnlab.load_graph(given, **graph), k=None).layout.title.text
+        assert gnnlab.plot(given, **graph).layout.title.text == loaded
+        assert gnnlab.plot(given).layout.title.text != loaded
+
+
+def test_a_keyword_that_cannot_change_the_figure_is_refused(runs):
+    for what, view, keywords in (
+        (runs[0], "lab", {"depth": 8}),
+        (runs[0], "spectrum", {"bridge": 8}),
+        (runs[0].diagnose(), None, {"k": 1}),
+        (runs[0].diagnose(), "layers", {}),
+        (pd.read_csv(FOLDER / "depth.csv"), None, {"k": 3}),
+    ):
+        with pytest.raises(gnnlab.InputError, match="does not apply here"):
+            gnnlab.plot(what, view, **keywords)
+    with pytest.raises(gnnlab.InputError, match="GAT has no β"):
+        gnnlab.plot(runs[0], "beta")
+
+
+def test_any_two_models_lines_look_different():
+    assert all(len(set(line_looks(pair))) == 2 for pair in product(models(), repeat=2))
 
 
 def test_a_run_and_a_diagnosis_display_themselves_and_names_stay_text(karate):

@@ -96,7 +96,7 @@ class Evidence:
 def is_clear(high: float, low: float, nodes: int, least: float = CLEAR, errors: float = 2) -> bool:
     """Whether a difference is large, and more than some standard errors."""
     mean = (high + low) / 2
-    return high - low >= max(least, errors * math.sqrt(mean * (1 - mean) / nodes))
+    return high > low and high - low >= max(least, errors * math.sqrt(mean * (1 - mean) / nodes))
 
 
 def causes_of(run: Evidence) -> tuple[str, ...]:

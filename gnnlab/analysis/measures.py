@@ -92,7 +92,7 @@ class Smoothness:
     dirichlet: float = _measure(
         lambda x, graph: dirichlet_energy(x, graph.a_hat),
         "Dirichlet energy / ‖H‖²",
-        "Neighbours that agree give 0.",
+        "Propagation's limit, with rows in proportion to √(degree + 1), gives 0.",
     )
     rank: float = _measure(
         lambda x, _: effective_rank(x),

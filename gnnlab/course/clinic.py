@@ -45,18 +45,21 @@ def treatment(patient: LessonStep, address: Link) -> Link:
     )
 
 
-def check_up(link: Link) -> tuple[Job[Recording], Job[Recording], Job[Controls]]:
+def check_up(link: Link) -> tuple[Job[Recording], Job[Recording], Job[Controls], bool]:
     """The arguments of `progress` for a treatment, as jobs."""
     treated, patient = shown_runs(link)
-    return treated.recording, patient.recording, controls_job(patient.graph, patient.plan)
+    controls = controls_job(patient.graph, patient.plan)
+    return treated.recording, patient.recording, controls, treated.plan == patient.plan
 
 
-def progress(treated: Recording, patient: Recording, controls: Controls) -> tuple[bool, str]:
+def progress(
+    treated: Recording, patient: Recording, controls: Controls, is_untreated: bool
+) -> tuple[bool, str]:
     """Whether it is cured, and why. Test accuracy has no say."""
     before, now = patient.outcome.val_accuracy, treated.outcome.val_accuracy
     goal = before + CURED * max(controls.best - before, 0)
     state = f"It came in at {before:.1%} validation accuracy, and has {now:.1%} now."
-    if now == before:
+    if is_untreated:
         state = f"Change the left run. The right stays as it came, validating at {before:.1%}."
     return (
         now >= goal and now > before,

@@ -24,7 +24,7 @@ MOST_DEAD_UNITS, MOST_DEAD_ROWS = 0.75, 0.2
 _VERDICTS = {
     causes.HEALTHY: "it does about as well as the best probe, or better",
     causes.FAILED: "it does not even fit its own training nodes",
-    causes.OVER_SMOOTHED: "at this depth, propagation alone already loses the classes",
+    causes.OVER_SMOOTHED: "at this depth, propagation alone costs {lost}",
     causes.OVER_FITTED: "it fits its training nodes, but what it learned does not carry over",
     causes.GRAPH_HARMS: "the features say more alone than mixed with the neighbours'",
     causes.TOO_SHALLOW: "what it needs lies farther away than its layers carry it",
@@ -52,8 +52,8 @@ class Diagnosis:
         return self.sentence
 
     def _repr_html_(self) -> str:
-        rest = escape(self.sentence.removeprefix(self.headline))
-        return f"<p>{escape(full_name(self.plan))}</p><p><b>{escape(self.headline)}</b>{rest}</p>"
+        name, headline, rest = map(escape, (full_name(self.plan), self.headline, self._grounds()))
+        return f"<p>{name}</p><p><b>{headline}</b>: {rest}</p>"
 
     @property
     def headline(self) -> str:
@@ -66,19 +66,16 @@ class Diagnosis:
 
     @property
     def sentence(self) -> str:
-        return " ".join(
-            [f"{self.headline}: {self._reason()}.", *self.mechanisms.values(), self.facts]
-        )
+        return f"{self.headline}: {self._grounds()}"
 
     @property
     def facts(self) -> str:
         """The numbers, without the verdict."""
         run, controls = self.evidence, self.evidence.controls
         whose = "this model's" if controls.certain else "plain"
+        would_gain = self.plan.model.walk != "none" and run.recovers(controls.deeper)
         more = {
-            "With more depth the probe scores {:.0%}.": controls.deeper
-            if run.recovers(controls.deeper)
-            else None,
+            "With more depth the probe scores {:.0%}.": controls.deeper if would_gain else None,
             "On the mean of all that is within reach it scores {:.0%}.": controls.within_reach,
             "On a rewired graph it scores {:.0%}.": controls.rewired,
         }
@@ -122,6 +119,9 @@ class Diagnosis:
             f"{best - reachable} lost to {self.propagation}, {reachable - reached} to training."
         )
 
+    def _grounds(self) -> str:
+        return " ".join([f"{self._reason()}.", *self.mechanisms.values(), self.facts])
+
     def _reason(self) -> str:
         run, controls = self.evidence, self.evidence.controls
         if self.causes[0] == causes.INCONCLUSIVE:
@@ -135,7 +135,10 @@ class Diagnosis:
                 return (
                     f"its shortfall is too small to explain from {counted(controls.nodes, 'node')}"
                 )
-        return _VERDICTS[self.causes[0]]
+        if self.causes[0] == causes.TOO_SHALLOW and self.plan.model.walk == "none":
+            return "what it needs is in other nodes, and at no depth does it read the edges"
+        best, reachable, _ = self.percentages
+        return _VERDICTS[self.causes[0]].format(lost=counted(best - reachable, "point"))
 
 
 def diagnosis_inputs(run: Training) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gnnlab.experiments.precomputed import shipped
-from gnnlab.experiments.studies import DEPTHS, RESCUE, Study
+from gnnlab.experiments.studies import DEPTHS, RESCUE, RESCUED_TITLE, Study
 from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.models.registry import model_class
 
@@ -40,7 +40,7 @@ DEPTH_TABLE = {
     "jknet": {4: 0.802, 8: 0.807, 16: 0.802, 32: 0.811, 64: 0.715},
     "gcnii": {2: 0.822, 4: 0.826, 8: 0.842, 16: 0.846, 32: 0.854, 64: 0.855},
 }
-RESCUED = Study("", "depth", DEPTHS, {"Rescued GCN": RESCUE}, graphs=("cora-public",))
+RESCUED = Study("", "depth", DEPTHS, {RESCUED_TITLE: RESCUE}, graphs=("cora-public",))
 
 
 def reproduction_table() -> pd.DataFrame:

@@ -52,6 +52,7 @@ def of_models(names: Sequence[str], **fixed: Any) -> dict[str, dict[str, Any]]:
 MLP_BASELINE = {"MLP, 2 layers": {"model": "mlp", "depth": 2}}
 # A better start and a gentler step. It is one recipe for every depth and graph.
 RESCUE = {"model": "gcn", "recipe": "classroom", "init": "identity", "lr": 0.003, "dropout": 0.0}
+RESCUED_TITLE = "Rescued GCN"
 _GATES = ("gcn", "resgcn", "rgcn-lstm", "rgcn-gru", "gat", "gat-res", "rgat-lstm", "rgat-gru")
 _PAPER = (
     "Huang and Carley found gates best at depth and under both noises, on other graphs with far "
@@ -63,7 +64,7 @@ _NO_IDENTITY = {"beta": 1.0, "beta_decay": False, "weight_decay": 5e-5}
 
 def depth_study(models: Sequence[str]) -> Study:
     """With the controls that tell what training loses from what propagation loses."""
-    rescued = {"Rescued GCN": RESCUE} if "gcn" in models else {}
+    rescued = {RESCUED_TITLE: RESCUE} if "gcn" in models else {}
     series = of_models(models) | rescued | of_models(["sgc"]) | MLP_BASELINE
     note = "SGC has no deep weights to fail: its fall is mostly what propagation loses."
     if rescued:

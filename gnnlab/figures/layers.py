@@ -75,7 +75,7 @@ def by_layer(name: str, reported: Reported) -> Figure:
         course = f"begins and ends at {last}" if first == last else f"goes from {first} to {last}"
         changes.append(f"{run.title} {course}")
         model, apart = run.plan.model, report.representation != report.smoothness[-1]
-        if name in MEASURES and apart and (model.family == "Jumping" or model.wrapped):
+        if name in MEASURES and apart and (model.jumps or model.wrapped):
             read = getattr(report.representation, name)
             traces.append(style.dots([len(values) - 1], [read], colour, 11, **style.QUIET))
             what = "other values" if model.wrapped else "all layers"
@@ -95,6 +95,8 @@ def by_layer(name: str, reported: Reported) -> Figure:
 
 
 def beta_by_layer(plan: Plan) -> Figure:
+    if "beta" not in plan.model.uses:
+        raise NothingToShowError(f"{plan.model.title} has no β.")
     values = betas(plan.settings)
     bars = style.bars(np.arange(1, len(values) + 1), values, style.model_colour(plan.model.name))
     return style.figure(

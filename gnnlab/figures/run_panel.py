@@ -115,7 +115,7 @@ def unit_circle(panel: int) -> dict[str, object]:
 
 def observation(graph: Graph, plan: Plan, frame: Frame) -> str:
     spread = frame.spread
-    smv = f"SMV {spread.smv:.2f}{' over all its layers' if plan.model.family == 'Jumping' else ''}"
+    smv = f"SMV {spread.smv:.2f}{' over all its layers' if plan.model.jumps else ''}"
     share = style.part(spread.dead)
     dead = f" {share} are dead: all zero." if spread.dead >= 0.005 else ""
     if not frame.embeddings.any():

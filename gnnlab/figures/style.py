@@ -57,6 +57,7 @@ def line_looks(names: Sequence[str]) -> list[tuple[str, str]]:
         if turn or (colour in used and name not in models()):
             taken = {*used, *map(model_colour, names)}
             colour = next((one for one in _SPARE_COLOURS if one not in taken), colour)
+        turn += used.count(colour)  # there are more models than colours
         looks.append((colour, DASHES[turn % len(DASHES)]))
     return looks
 

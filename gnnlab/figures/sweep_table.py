@@ -12,6 +12,8 @@ from gnnlab.models.registry import models
 from gnnlab.settings import SETTINGS, unknown
 from gnnlab.training.naming import in_words
 
+_CHOOSE_THE_RECIPE = ("model", "graph", "recipe", "objective", "depth")
+
 
 def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) -> Figure:
     """One line for each combination of the other settings that vary; seeds are its band."""
@@ -22,9 +24,8 @@ def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) ->
     rows = table.dropna(subset=measure).reset_index(drop=True)
     if rows.empty:
         raise InputError("No run in this table has a result. Its column `error` says why.")
-    # A setting that only differs from model to model belongs to their recipes.
     own = [n for n in SETTINGS if n in rows and n not in ("seed", "model")]
-    varying = [n for n in own if rows.groupby("model")[n].nunique().max() > 1]
+    varying = _swept(rows, own)
     numbers = [name for name in varying if SETTINGS[name].kind in (int, float)]
     along = along or next(iter(sorted(numbers, key="depth".__ne__) + varying), "model")
     if along not in ("model", *own):
@@ -46,6 +47,17 @@ def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) ->
     seeds = counted(rows.seed.nunique(), "seed")
     drawn["layout"]["meta"]["title"] = f"{SCORES[measure].title} by {along} · {graphs} · {seeds}"
     return drawn
+
+
+def _swept(rows: pd.DataFrame, names: list[str]) -> list[str]:
+    """Those that vary by themselves, and not only with what chooses a run's recipe."""
+    choosers = [name for name in _CHOOSE_THE_RECIPE if name in rows]
+
+    def varies(name: str) -> bool:
+        given = choosers[: choosers.index(name)] if name in choosers else choosers
+        return bool(rows.groupby(given, dropna=False)[name].nunique().max() > 1)
+
+    return list(filter(varies, names))
 
 
 def _in_words(row: dict[str, Any], names: list[str]) -> list[str]:

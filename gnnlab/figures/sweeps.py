@@ -170,8 +170,8 @@ def _series(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame, str, str]]:
 
 def _kind_of(model: str) -> str:
     """Among many, plain, residual and gated models get a dash each."""
-    ungated = "dash" if model in ("resgcn", "gat-res") else "dot"
-    return "solid" if model_class(model).family == "Gated" else ungated
+    kind = model_class(model)
+    return "solid" if "gate" in kind.plots else "dash" if kind.walk == "skips" else "dot"
 
 
 def _mean_and_spread(

@@ -25,6 +25,7 @@ class Entry:
     make: Callable[..., Graph]
     controls: tuple[str, ...] = ()  # the settings that `make` takes
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from Settings'
+    is_long_range: bool = False  # a class shows only far from its node
 
 
 CATALOGUE = {
@@ -36,8 +37,8 @@ CATALOGUE = {
     "barbell": Entry("Barbell", generators.barbell, ("bridge", "size"), {"size": 40}),
     "core-tree": Entry("Core and trees", generators.core_tree, ("size",), {"size": 300}),
     "grid": Entry("Grid", generators.grid, ("size",), {"size": 256}),
-    "chains": Entry("Chains", distant.chains, ("distance",)),
-    "bottleneck": Entry("Bottleneck", distant.bottleneck, ("bridge",)),
+    "chains": Entry("Chains", distant.chains, ("distance",), is_long_range=True),
+    "bottleneck": Entry("Bottleneck", distant.bottleneck, ("bridge",), is_long_range=True),
     "cora-public": Entry("Cora, public split", partial(downloaded_graph, "cora-public")),
     "texas": Entry("Texas", partial(downloaded_graph, "texas"), ("split",)),
     "wisconsin": Entry("Wisconsin", partial(downloaded_graph, "wisconsin"), ("split",)),
@@ -63,10 +64,6 @@ def origin_of(settings: Settings) -> dict[str, Any]:
 def named_graph(settings: Settings) -> Graph:
     origin = origin_of(settings)
     return (_small if origin.get("size", 0) <= LARGE_ABOVE else _large)(**origin)
-
-
-def graph_title(graph: Graph) -> str:
-    return CATALOGUE[graph.name].title if graph.name in CATALOGUE else graph.name
 
 
 def _make(graph: str, **controls: Any) -> Graph:

@@ -1,6 +1,6 @@
 """`gnnlab.load_graph`: from a name, files, or another library's graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -24,12 +24,13 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
     if isinstance(source, Graph):
         if settings.given().items() <= source.origin.items():
             return source
-        if not source.origin:
+        # A changed copy keeps its origin, and loading that again would undo the change.
+        if not source.origin or _loaded_as(source.origin).digest != source.digest:
             raise InputError(
-                f"Give {', '.join(options)} to load_graph: this graph is already read."
+                f"Give {', '.join(options)} to load_graph first: this graph is already "
+                f"{'changed' if source.origin else 'read'}."
             )
-        values = {**source.origin, **settings.given()}
-        return load_graph(values.pop("graph"), **values)
+        return _loaded_as({**source.origin, **settings.given()})
     if isinstance(source, str) and is_name(source):
         graph = named_graph(settings.but(graph=source))
         if settings.only(in_group("file")).given() not in ({}, {"label": COMMUNITIES}):
@@ -45,6 +46,10 @@ def is_name(text: str) -> bool:
     """A bare word that is no file counts too, so that a typo gets a suggestion."""
     is_bare = text.strip().replace("-", "").isalnum()
     return text.strip().lower() in ("", *CATALOGUE) or (is_bare and not Path(text).exists())
+
+
+def _loaded_as(origin: Mapping[str, Any]) -> Graph:
+    return load_graph(origin["graph"], **{n: v for n, v in origin.items() if n != "graph"})
 
 
 def _from_disk(paths: list[Path], settings: Settings) -> Graph:

@@ -39,6 +39,7 @@ class Model(nn.Module):
     reads: ClassVar[Reads] = "edges"
     # How its layers weigh walks of each length, which a diagnosis repeats without the weights.
     walk: ClassVar[Walk] = "unknown"
+    jumps: ClassVar[bool] = False  # its classifier reads every layer
     hyperparameters: ClassVar[dict[str, Setting[Any]]] = {}  # its attributes that are Settings
     # For a user's model: where it came from, and what changes whenever its code may have.
     file: ClassVar[str | None] = None

@@ -19,7 +19,7 @@ class JKNet(Model):
     idea = "Keep every layer, and let each node take the strongest signal from any of them."
     paper = "Xu et al. 2018, Representation Learning on Graphs with Jumping Knowledge Networks"
     equation = _LAYER + r"Z = \max\big(H^{(0)}, \dots, H^{(<depth>)}\big)"
-    reads, walk = "a_hat", "skips"
+    reads, walk, jumps = "a_hat", "skips", True
 
     def build(self, features: int, hidden: int, classes: int) -> None:
         self.input = Linear(features, hidden)

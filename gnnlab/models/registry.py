@@ -17,10 +17,11 @@ def models() -> dict[str, type[Model]]:
     """All models: the headline four, then the rest by family."""
     _import_all()
 
-    def place(name: str) -> int:
+    def place(name: str) -> tuple[int, str]:
         order = (*HEADLINE, *FAMILIES)
         key = name if name in HEADLINE else DEFINED[name].family
-        return order.index(key) if key in order else len(order)
+        # By file, since the order of imports differs from one front end to another.
+        return (order.index(key), DEFINED[name].__module__) if key in order else (len(order), "")
 
     return {name: DEFINED[name] for name in sorted(DEFINED, key=place)}
 

@@ -12,8 +12,6 @@ from gnnlab.models.base import OWN
 from gnnlab.models.registry import HEADLINE, models
 from gnnlab.settings import MAX_DEPTH
 from gnnlab.site.boards import Control
-from gnnlab.training.plan import values_for
-from gnnlab.training.recipes import recipe_for
 from gnnlab.views.graph import nodes_by_role
 from gnnlab.views.link import NOTHING, Link
 from gnnlab.views.options import Options, setting_named
@@ -97,8 +95,7 @@ def own_models() -> list[str]:
 def _value(name: str, link: Link) -> Any:
     if name in Options.declared:
         return link.versus if name == "versus" else link.value(name)
-    model, graph = models()[link.settings.model], str(link.settings.graph)
-    return values_for(link.settings, recipe_for(model, link.settings, graph))[name]
+    return link.value_for(name, link.models())
 
 
 def _words(name: str) -> Mapping[Any, str]:

@@ -10,12 +10,12 @@ from gnnlab.course import clinic
 from gnnlab.course.lesson_files import LessonStep
 from gnnlab.course.lessons import lessons
 from gnnlab.errors import InputError
-from gnnlab.experiments.studies import STUDIES
+from gnnlab.experiments.studies import RESCUED_TITLE, STUDIES
 from gnnlab.figures.nodes import class_key
 from gnnlab.figures.run_panel import HEIGHT
 from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.models.registry import HEADLINE, models
-from gnnlab.settings import GRAPH_SETTINGS, SETTINGS
+from gnnlab.settings import SETTINGS
 from gnnlab.site.boards import Board, Control, Panel
 from gnnlab.site.grid import LAB_SLIDERS, RESCUED, Grid, lab_link, own_models
 from gnnlab.site.recordings import Clip, of_cure, of_view
@@ -23,7 +23,6 @@ from gnnlab.views.link import FAR_GRAPHS, NOTHING, Link
 from gnnlab.views.options import Options
 from gnnlab.views.spectrum import CONSEQUENCES, with_signal
 from gnnlab.views.table import VIEWS
-from gnnlab.views.view import EVERY_SETTING
 
 MOST_COMBINATIONS = 21  # in a lesson's step; past it, one control moves at a time
 TABS = {
@@ -47,7 +46,6 @@ class Page:
 
 def _panel(name: str, link: Link, side: int | None = None, **look: Any) -> Panel:
     view = VIEWS[name]
-    uses = [*(SETTINGS if EVERY_SETTING in view.controls else GRAPH_SETTINGS), *view.controls]
 
     def shown(**values: Any) -> Clip | None:
         at = with_signal(link.chosen(**values))
@@ -59,7 +57,7 @@ def _panel(name: str, link: Link, side: int | None = None, **look: Any) -> Panel
 
     scrubber = "epoch" if name == "lab" else view.scrubber
     own = name if side is None else f"{name}-{side + 1}"
-    return Panel(own, uses, shown, scrubber=scrubber, height=view.height, **look)
+    return Panel(own, view.reads, shown, scrubber=scrubber, height=view.height, **look)
 
 
 def _lab(grid: Grid) -> Page:
@@ -70,7 +68,7 @@ def _lab(grid: Grid) -> Page:
 
     link = Link()
     names = {name: models()[name].title for name in (*HEADLINE, *own_models())}
-    names = {"gcn": names.pop("gcn"), RESCUED: "Rescued GCN"} | names
+    names = {"gcn": names.pop("gcn"), RESCUED: RESCUED_TITLE} | names
     controls = [
         Control("model", "Model", names, link.settings.model),
         Control("versus", "Compare with", {NOTHING: "Nothing"} | names, link.versus),

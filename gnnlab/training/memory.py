@@ -2,7 +2,7 @@
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Graph
-from gnnlab.models.base import OWN
+from gnnlab.models.base import OWN, Model
 from gnnlab.settings import NORMS
 from gnnlab.training.plan import Plan, uses
 
@@ -24,11 +24,18 @@ _FOOTPRINTS = {
 }  # fmt: skip
 
 
+def _footprint(model: type[Model]) -> tuple[float, float]:
+    """A user's subclass may keep more than its parent does, but hardly less."""
+    if model.wrapped:
+        return _WRAPPED_FOOTPRINT
+    names = [getattr(kind, "name", "") for kind in model.__mro__]
+    found = next((_FOOTPRINTS[name] for name in names if name in _FOOTPRINTS), _USUAL_FOOTPRINT)
+    return max(found, _USUAL_FOOTPRINT) if model.family == OWN else found
+
+
 def estimated_bytes(graph: Graph, plan: Plan, depth: int, hidden: int) -> int:
-    per_node, per_edge = _FOOTPRINTS.get(plan.model.name, _USUAL_FOOTPRINT)
+    per_node, per_edge = _footprint(plan.model)
     per_node += 3 * sum(getattr(plan.settings, name) for name in NORMS)
-    if plan.model.wrapped:
-        per_node, per_edge = _WRAPPED_FOOTPRINT
     if plan.settings.sampler == "vrgcn":
         per_node += 5  # its history, here and in transit
     nodes, edges = graph.num_nodes, 2 * graph.num_edges + graph.num_nodes

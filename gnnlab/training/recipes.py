@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.models.base import Model
 from gnnlab.settings import Settings
 
@@ -123,7 +124,7 @@ def recipe_for(kind: type[Model], settings: Settings, graph: str) -> Recipe:
     if settings.recipe == "paper":
         paper = _published(model, graph.removesuffix("-public"))
         recipe = replace(paper, decay=paper.decay or recipe.decay, clip=recipe.clip)
-    elif graph in ("chains", "bottleneck"):
+    elif graph in CATALOGUE and CATALOGUE[graph].is_long_range:
         recipe = replace(recipe.but(dropout=0.0), note=_NO_DROPOUT)
     if settings.recipe == "classroom" and settings.objective == "unsupervised":
         recipe = recipe.but(weight_decay=0.0)  # no labels to over-fit; GraphSAGE uses none either

@@ -12,7 +12,8 @@ from gnnlab.graphs.catalogue import CATALOGUE, catalogue_name, named_graph
 from gnnlab.graphs.graph import Graph
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings, unknown, with_recipe
-from gnnlab.training.plan import REMEDIES, Plan, refusal
+from gnnlab.training.plan import REMEDIES, Plan, refusal, uses, values_for
+from gnnlab.training.recipes import recipe_for
 from gnnlab.views.options import VALUES_OF, Options, suggested_values
 
 HOME, LAB_DEPTH = "lab", 32
@@ -62,6 +63,12 @@ class Link:
         if name in Options.declared:
             return getattr(self.options, name)
         return self.settings.given().get(name, SETTINGS[name].default)
+
+    def value_for(self, name: str, of_models: Iterable[str]) -> Any:
+        """What a control shows: while it is unset, the value of the first model to use it."""
+        model = max(map(model_class, of_models), key=lambda model: uses(model, name))
+        recipe = recipe_for(model, self.settings, str(self.settings.graph))
+        return values_for(self.settings, recipe)[name]
 
     def but(self, **changes: Any) -> Link:
         """With some settings or options changed; None unsets one."""

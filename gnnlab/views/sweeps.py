@@ -14,7 +14,15 @@ from gnnlab.experiments.precomputed import shipped, shipped_scores, shipped_thum
 from gnnlab.experiments.published import DEPTH_TABLE
 from gnnlab.experiments.run_jobs import Training
 from gnnlab.experiments.scoring import SCORES
-from gnnlab.experiments.studies import DEPTHS, REACHES, STUDIES, Study, depth_study, of_models
+from gnnlab.experiments.studies import (
+    DEPTHS,
+    REACHES,
+    RESCUED_TITLE,
+    STUDIES,
+    Study,
+    depth_study,
+    of_models,
+)
 from gnnlab.experiments.sweep import Point, point_on, refuse_idle_axes
 from gnnlab.figures import sweeps
 from gnnlab.figures.style import Figure
@@ -160,7 +168,7 @@ def _published(link: Link) -> tuple[Any, ...]:
         scores
         | s.given()
         | {"x": s.depth}
-        | {"series": model_title(s) if s.recipe == "paper" else "Rescued GCN"}
+        | {"series": model_title(s) if s.recipe == "paper" else RESCUED_TITLE}
         for s, scores in _published_runs()
     ]
     return pd.DataFrame(rows), DEPTH_TABLE

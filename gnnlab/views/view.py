@@ -35,9 +35,12 @@ class View:
     click: Callable[[Link, int], dict[str, Any] | Link] | None = None
     question: Callable[..., tuple[str, str]] | None = None  # from the figure's arguments
 
+    @property
+    def reads(self) -> list[str]:
+        return [*(SETTINGS if EVERY_SETTING in self.controls else GRAPH_SETTINGS), *self.controls]
+
     def narrowed(self, link: Link) -> Link:
-        settings = SETTINGS if EVERY_SETTING in self.controls else GRAPH_SETTINGS
-        return link.only([*settings, "part", *self.controls])
+        return link.only([*self.reads, "part"])
 
     def panels(self, link: Link) -> list[Link]:
         """One link for each time that it is drawn."""

@@ -28,7 +28,9 @@ def test_a_patient_has_its_cause_under_two_seeds_and_only_a_fitting_cure_works(p
     for changes in ({}, cure, no_cure):
         assert changes.keys() <= set(patient.controls)
         link = clinic.treatment(patient, Link("course").but(**changes))
-        assert clinic.progress(*done_here(clinic.check_up(link)))[0] == (changes is cure)
+        cured, why = clinic.progress(*done_here(clinic.check_up(link)))
+        assert cured == (changes is cure)
+        assert why.startswith("Change the left run") == (not changes)
 
 
 def test_the_seed_draws_the_patients_and_their_titles_tell_nothing():

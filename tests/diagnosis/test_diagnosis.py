@@ -137,3 +137,18 @@ def test_collapse_is_judged_by_more_than_smv():
     assert spread(two_ways).collapsed(classes=7) > spread(two_ways).collapsed(classes=2)
     mixed = rng.normal(size=(400, 5)) * (rng.random((400, 1)) < 0.6)
     assert spread(mixed).live_smv == pytest.approx(smv(mixed[mixed.any(axis=1)]), abs=1e-4)
+
+
+@pytest.mark.parametrize("case", ["karate?model=mlp", "chains?model=mlp", "karate", "barbell"])
+def test_more_depth_is_not_offered_where_it_would_gain_nothing(case):
+    sentence = run_of(case).diagnose().sentence
+    assert "more depth" not in sentence
+    assert ("at no depth does it read the edges" in sentence) == ("mlp" in case)
+
+
+def test_over_smoothing_is_stated_at_its_size():
+    for graph, least, most in (("cora", 5, 30), ("sbm", 50, 80)):
+        found = gnnlab.train(graph, model="sgc", depth=64).diagnose()
+        lost = round(100 * found.evidence.controls.best) - round(100 * found.evidence.reachable)
+        assert least <= lost <= most
+        assert f"propagation alone costs {lost} points" in found.sentence

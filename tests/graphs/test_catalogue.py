@@ -107,6 +107,15 @@ def test_a_graph_keeps_its_own_copy_and_a_changed_copy_is_another_graph():
     assert gnnlab.train(replace(graph, features=features)).test_accuracy < 0.4
 
 
+def test_a_graph_setting_never_undoes_a_change_to_the_graph():
+    graph = gnnlab.load_graph("sbm")
+    assert gnnlab.load_graph(graph, homophily=0.1).homophily < 0.2
+    blank = replace(graph, features=0 * graph.features)
+    for setting in ({"homophily": 0.1}, {"label": "communities"}):
+        with pytest.raises(gnnlab.InputError, match="already changed"):
+            gnnlab.train(blank, **setting)
+
+
 def test_tabs_that_ask_for_a_large_graph_together_share_one():
     with ThreadPoolExecutor(4) as tabs:
         graphs = list(tabs.map(lambda _: gnnlab.load_graph("barbell", size=20_002), range(4)))

@@ -10,6 +10,8 @@ import pytest
 
 import gnnlab
 from gnnlab.inspection.export import embeddings_csv
+from gnnlab.models.jknet import JKNetLSTM
+from gnnlab.training.memory import estimated_bytes
 from gnnlab.training.record import python_snippet, read_record, record
 from tests.helpers import ROOT, command
 
@@ -203,3 +205,12 @@ def test_inspect_reports_the_counts_whatever_the_hash_order():
         json.loads(first).items()
         >= {"nodes": 60, "components": 1, "classes": 4, "features": 4}.items()
     )
+
+
+def test_a_subclass_is_read_and_sized_as_its_parent_is(karate):
+    class Mine(JKNetLSTM):
+        name = "mine"
+
+    runs = [gnnlab.train(karate, model=name, epochs=2) for name in ("jknet-lstm", "mine")]
+    assert len({estimated_bytes(karate, run.plan, 32, 64) for run in runs}) == 1
+    assert all("reads all layers" in gnnlab.plot(run, "smv").layout.title.text for run in runs)

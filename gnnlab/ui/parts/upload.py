@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.catalogue import graph_title
 from gnnlab.graphs.communities import COMMUNITIES
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.readers.source import MAX_UPLOAD_BYTES, Source
 from gnnlab.machine import DATA
 from gnnlab.settings import Settings
+from gnnlab.training.naming import in_words
 from gnnlab.ui.parts.reading import show_reading
 from gnnlab.ui.server import address, engine
 from gnnlab.ui.widgets.live import live, queue_note, want
@@ -114,7 +114,7 @@ def draft_on_show(link: Link) -> Graph | None:
             other = (
                 "your earlier reading"
                 if link.settings.graph == UPLOAD
-                else graph_title(link.graph())
+                else in_words("graph", link.graph().name)
             )
             state = "Your files are not in use." if previewed is None else "This is a preview."
             say = st.markdown if read.graph is None else st.info  # an error stands above it already

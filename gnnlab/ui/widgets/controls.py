@@ -9,8 +9,7 @@ from gnnlab.figures.long_range import FIRST_STEP
 from gnnlab.graphs.catalogue import CATALOGUE, origin_of
 from gnnlab.models.registry import HEADLINE, model_class, models
 from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Group, Setting, in_group
-from gnnlab.training.plan import uses, values_for
-from gnnlab.training.recipes import recipe_for
+from gnnlab.training.plan import uses
 from gnnlab.ui.server import address
 from gnnlab.ui.widgets.safe import st
 from gnnlab.views.graph import chosen_node, nodes_by_role
@@ -49,7 +48,6 @@ def bound(
 
 
 def control(name: str, link: Link, of_models: Sequence[str] = (), label: str = "") -> None:
-    """While a setting is unset, it shows the own value of the first of those models to use it."""
     setting = setting_named(name)
     label, value, disabled = label or setting.title, link.value(name), False
     if name in _SPECIAL:
@@ -59,8 +57,7 @@ def control(name: str, link: Link, of_models: Sequence[str] = (), label: str = "
         users = [model for model in classes if uses(model, name)]
         if not users and name not in COMMON_SETTINGS:
             return None
-        recipe = recipe_for((users or classes)[0], link.settings, str(link.settings.graph))
-        value, disabled = values_for(link.settings, recipe)[name], not users
+        value, disabled = link.value_for(name, of_models), not users
         if disabled:
             titles = " or ".join(model.title for model in classes)
             label += f" · not used by {titles if len(classes) < 3 else 'these models'}"
