@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gnnlab.analysis.measures import MEASURES
 from gnnlab.figures.diagnosis import QUANTITIES
+from gnnlab.figures.run_panel import HEIGHT
 from gnnlab.settings import in_group
 from gnnlab.ui.parts.exports import show_exports
 from gnnlab.ui.parts.model_card import model_card
@@ -21,6 +22,7 @@ INVITATION = Markdown(
     "**Why does a deep graph network fail?** Each dot is a node as the network sees it, and "
     "a good network pulls the colours apart. Try **Depth** 2, or **Replay**."
 )
+PRESENTED_HEIGHT = 400  # larger type needs the rest, for the verdict
 
 link = address.link()
 
@@ -87,5 +89,5 @@ else:
     if not link.options.present:
         with st.container(key="invitation"):
             st.markdown(INVITATION)
-    live("run", lambda: show_runs(link))
+    live("run", lambda: show_runs(link, PRESENTED_HEIGHT if link.options.present else HEIGHT))
     live("details", details, below=True)

@@ -114,8 +114,10 @@ class Diagnosis:
         best, reachable, reached = self.percentages
         if self.evidence.is_near_the_best and causes.GRAPH_HARMS not in self.causes:
             return f"It validates at {reached}%, and the best linear probe at {best}%."
+        gap = f"It scores {self.evidence.training:.0%} in training, and trails"
         return (
-            f"It trails the best linear probe by {counted(best - reached, 'point')}: "
+            f"{gap if causes.OVER_FITTED in self.causes else 'It trails'} the best linear probe "
+            f"by {counted(best - reached, 'point')}: "
             f"{best - reachable} lost to {self.propagation}, {reachable - reached} to training."
         )
 
@@ -200,10 +202,8 @@ def _inside(before: Signals | None, inside: Signals) -> Iterator[tuple[str, str]
     units, rows = inside.dead_units[1:], inside.dead_rows[1:] - inside.dead_rows[0]
     if units.max() >= MOST_DEAD_UNITS or rows.max() >= MOST_DEAD_ROWS:
         layer = int(np.argmax(units + rows)) + 1
-        yield (
-            DEAD_UNITS,
-            (
-                f"In layer {layer}, {inside.dead_units[layer]:.0%} of the units are zero for every "
-                f"node, and {inside.dead_rows[layer]:.0%} of the nodes in every unit."
-            ),
-        )
+        dead, nodes = inside.dead_units[layer], inside.dead_rows[layer]
+        text = f"In layer {layer}, {dead:.0%} of the units are zero for every node"
+        if nodes >= 0.01:
+            text += f", and {nodes:.0%} of the nodes in every unit"
+        yield DEAD_UNITS, f"{text}."

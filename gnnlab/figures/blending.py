@@ -109,7 +109,8 @@ def limit_figure(graph: Graph, variant: Variant, blending: Blending) -> Figure:
         law = "The limit is the same for every node of a component."
     else:
         root = "√(degree + 1)" if variant.self_loops else "√degree"
-        law = f"The limit is proportional to {root} on each component, not constant."
+        law = f"The limit is proportional to {root} on each component"
+        law += ", not constant." if len(distinct) > 1 else ", and here all degrees are equal."
     x = graph.degrees[blending.nodes[rows]]
     traces = [style.dots(x, None, BLUE, 5, 0.5, name="nodes", hoverinfo="x+y")]
     for (name, values), dash in zip(curves.items(), ("solid", "dash"), strict=False):

@@ -124,6 +124,7 @@ def convergence_figure(blending: Blending) -> Figure:
     if not (groups := blending.by_degree):
         raise NothingToShowError("This signal tends to zero, so it has no relative distance.")
     shades = [colour for _, colour in style.HEAT][-len(groups) :]
+    groups = {name: errors.round(12) for name, errors in groups.items()}  # the rest is rounding
     traces = [
         line(style.above_zero(blending.steps), errors, f"degree {name}", shade)
         for (name, errors), shade in zip(groups.items(), shades, strict=True)

@@ -83,7 +83,8 @@ def evidence_figure(
         if quantity == "distance" and len(contraction):
             traces.append(line(layers, after[0] * contraction, "its bound", colour, "dash"))
         if quantity == "dead_units":
-            changes.append(f"{run.title}: up to {np.nanmax(after):.0%} of a layer's units.")
+            most = f"up to {np.nanmax(after):.0%} of a layer's units"
+            changes.append(f"{run.title}: {most if np.nanmax(after) else 'none'}.")
         else:
             changes.append(f"{run.title} goes {ends}.")
     note = "Dotted: before training." if len(shown) > len(runs) else ""

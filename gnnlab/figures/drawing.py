@@ -47,12 +47,8 @@ class Drawing:
         return len(self.links) // MOST_EDGES + 1
 
     def panel(self, panel: int, x: Any, y: Any = (0, 1)) -> dict[str, Any]:
-        return style.square(
-            panel,
-            x,
-            y,
-            (np.abs(self.positions).max(axis=0) + (0.15 if self.graph.copies else 0.06)).tolist(),
-        )
+        rim = 0.15 if self.graph.copies or self.size > 8 else 0.06  # room for a ring
+        return style.square(panel, x, y, (np.abs(self.positions).max(axis=0) + rim).tolist())
 
     def edges(self, panel: int, pairs: Array | None = None, **look: Any) -> Trace:
         """The given edges, or by default those among the drawn nodes, up to a limit."""

@@ -37,7 +37,8 @@ def fields_figure(
     drawing = Drawing(graph, positions, fields.nodes)
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
-    titles = [heading("Share of the graph reached", _CURVES, _ROWS[0][1])]
+    whole, size = ("copy", graph.copies.size) if graph.copies else ("graph", graph.num_nodes)
+    titles = [heading(f"Share of the {whole} reached", _CURVES, _ROWS[0][1])]
     titles.append(heading("Overlap of the two influences", _CURVES, _ROWS[1][1]))
     for row, node in enumerate(chosen):
         who = f"node {literal(node_name(graph, node)[:20])} (degree {graph.degrees[node]})"
@@ -45,8 +46,8 @@ def fields_figure(
             traces += drawing.around(node, NODE_COLOURS[row], panel, {}, row * graph.num_nodes)
             layout |= drawing.panel(panel, domain, _ROWS[row])
             titles.append(heading(f"{what} {who}", domain, _ROWS[row][1], color=NODE_COLOURS[row]))
-    x, coverage = style.above_zero(fields.hops), fields.reached / graph.num_nodes
-    low, _, high = band.percentiles
+    x, coverage = style.above_zero(fields.hops), fields.reached / size
+    low, _, high = band.percentiles * graph.num_nodes / size
     traces.append(style.band(style.above_zero(HOPS), low, high, GREY, **on(5)))
     for shares, colour in zip(coverage, NODE_COLOURS, strict=True):
         traces.append(line(x, shares, "", colour, showlegend=False, hoverinfo="y", **on(5)))
@@ -72,11 +73,9 @@ def fields_figure(
             changes[6 * row + 1] = {"marker": drawing.lit(fields.distances[row] <= k, colour)}
             changes[6 * row + 4] = {"marker": drawing.heat(fields.influence[row, step])}
             changes[13 + row] = {"y": coverage[row, : step + 1]}  # the rest is to predict
-        first, second = (
-            f"{n:,} ({style.part(n / graph.num_nodes, 1)})" for n in fields.reached[:, step]
-        )
+        first, second = (f"{n:,} ({style.part(n / size, 1)})" for n in fields.reached[:, step])
         text = (
-            f"At k = {k} they reach {first} and {second} of the {graph.num_nodes:,} nodes (grey: "
+            f"At k = {k} they reach {first} and {second} of the {whole}'s {size:,} nodes (grey: "
             f"the middle 80% of {others}). Their influence overlaps by "
             f"{style.part(fields.overlap[walk][step])}: {WALKS[walk]}; purple is strongest, on a "
             f"log scale.{drawing.note()}"

@@ -98,10 +98,11 @@ def beta_by_layer(plan: Plan) -> Figure:
     if "beta" not in plan.model.uses:
         raise NothingToShowError(f"{plan.model.title} has no β.")
     values = betas(plan.settings)
+    ends = [f"{values[layer - 1]:.3f} at layer {layer}" for layer in sorted({1, len(values)})]
     bars = style.bars(np.arange(1, len(values) + 1), values, style.model_colour(plan.model.name))
     return style.figure(
         [bars | {"hovertemplate": "layer %{x}: β = %{y:.4f}<extra></extra>"}],
-        f"β is {values[0]:.3f} at layer 1 and {values[-1]:.3f} at layer {len(values)}.",
+        f"β is {' and '.join(ends)}.",
         height=120,
         meta={"title": full_name(plan)},
         margin=(40, 8, 6, 32),

@@ -126,11 +126,14 @@ def _new_edges(drawing: Drawing, added: Array) -> Figure:
 
 
 def _connection(graph: Graph, pair: tuple[int, int], found: Crossing) -> str:
-    both = f"Nodes {node_name(graph, pair[0])} and {node_name(graph, pair[1])}"
+    both = f"{node_name(graph, pair[0])} and {node_name(graph, pair[1])}"
     if np.isinf(found.hops):
-        return f"{both} are in different components, so their resistance is infinite."
+        return f"Nodes {both} are in different components, so their resistance is infinite."
     hops = counted(int(found.hops), "hop")
-    return f"{both} are {hops} apart, and their effective resistance is {found.resistance:.3g}."
+    note = "With the virtual node, which is not drawn, nodes" if found.virtual_node else "Nodes"
+    return (
+        f"{note} {both} are {hops} apart, and their effective resistance is {found.resistance:.3g}."
+    )
 
 
 def _change(values: Array, row: int, form: str = ".2g") -> str:

@@ -125,7 +125,7 @@ def observation(graph: Graph, plan: Plan, frame: Frame) -> str:
     elif spread.on_a_line and spread.parallel:
         text = f"Collapsed: the nodes are parallel ({smv}), however t-SNE spreads them."
     elif spread.collapsed(graph.num_classes):
-        text = f"Collapsed: the nodes lie along one line.{dead}"
+        text = f"Collapsed: the nodes differ almost only along one line.{dead}"
     elif spread.parallel:
         text = f"Nearly parallel: only small differences between the nodes are left.{dead}"
     else:

@@ -48,9 +48,10 @@ def sampling_figure(
             size,
             {4: {"marker": drawing.lit(example, _COLOURS[sampler])}},
             f"With {counted(size, unit)} per {per}, {SAMPLERS[sampler]} touches {touched:.0f} of "
-            f"the field's {study.full_size:,} nodes. In {DRAWS} draws, the squared error of Â² X "
-            f"averaged {style.rough(variance)} times its squared size. So few draws can miss rare, "
-            f"large errors, above all FastGCN's; VR-GCN's history starts empty.{drawing.note()}",
+            f"the field's {study.full_size:,} nodes on average; one draw is shown. In {DRAWS} "
+            f"draws, the squared error of Â² X averaged {style.rough(variance)} times its squared "
+            "size. So few draws can miss rare, large errors, above all FastGCN's; VR-GCN's "
+            f"history starts empty.{drawing.note()}",
         )
         for size, example, touched, variance in zip(SIZES, *vars(own).values(), strict=True)
     ]

@@ -5,6 +5,7 @@ A click on a point reports the index of its row; on a mean, that of its first se
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -99,10 +100,10 @@ def degree_figure(rows: pd.DataFrame) -> Figure:
                 line(names, means, f"{literal(name)}, depth {depth}", colour, dash, **options)
             )
         known = np.flatnonzero(np.isfinite(means))
-        gaps.append(
-            f"{name} at depth {depth} scores {means[known[0]]:.0%} at degree {names[known[0]]} "
-            f"and {means[known[-1]]:.0%} at degree {names[known[-1]]}."
-        )
+        ends = [f"{means[at]:.0%} at degree {names[at]}" for at in sorted({known[0], known[-1]})]
+        gaps.append(f"{name} at depth {depth} scores {' and '.join(ends)}.")
+    if len(rows) and len(known) == 1:
+        gaps.insert(0, "All test nodes fall in one band of degrees.")
     x_axis = axis("node degree", type="category")
     return style.figure(
         traces, " ".join(gaps), HEIGHT + 60, xaxis=x_axis, yaxis=_y_axis("test_accuracy")
@@ -210,9 +211,9 @@ def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
     )
     there = {name: own.loc[late] for name, own in ends.items() if late in own.index}
     if said(there[best := max(there, key=there.__getitem__)]) != said(means.loc[late]):
-        text += f", where {_quoted(best)} has {said(there[best])}"
+        text += f" (where {_quoted(best)} has {said(there[best])})"
     if said(means.loc[late]) != said(means.iloc[-1]):
-        text += f". It ends at {said(means.iloc[-1])}"
+        text += f", and ends at {said(means.iloc[-1])}"
     return f"{text}."
 
 
@@ -234,7 +235,8 @@ def _x_axis(x: str, values: Sequence[Any]) -> dict[str, Any]:
         return axis(title, type="category")
     low, high = min(values), max(values)
     if low > 0 and high >= 8 * low:
-        return style.log_axis(title, values, range=np.log10([low / 1.08, high * 1.08]))
+        apart = [a for a, b in pairwise([*values, np.inf]) if b > 1.1 * a]
+        return style.log_axis(title, apart, range=np.log10([low / 1.08, high * 1.08]))
     margin = 0.02 * (high - low) or 0.5
     return axis(title, range=[low - margin, high + margin], tickvals=list(values))
 

@@ -55,7 +55,7 @@ def _copied(edges: Array, count: int, copies: Copies, noise: float, places: Arra
         class_names=tuple(f"Class {letter}" for letter in ascii_uppercase[:CLASSES]),
         node_names=numbered(size),
         split=Split(*np.split(firsts, [2 * count // 5, 3 * count // 5])),
-        credit="Generated. All features are Gaussian noise, and a source's add its one-hot class.",
+        credit="Generated. Features are Gaussian noise; at a source, the one-hot class is added.",
         positions=np.resize(places, (size, 2)),
         copies=copies,
     )

@@ -39,7 +39,7 @@ def run_page(pages: Mapping[str, Any]) -> None:
         st.button("Start from the defaults", on_click=address.go, args=(Link(name),))
         return
     if link.options.present:
-        st.html("<style>html { font-size: 19px; }</style>")
+        st.html(_HERE / "presenter.css")
     with explained():
         if name != "course":  # it has no sidebar, which a phone would hide
             with st.sidebar.container(key="sidebar-footer"):

@@ -20,6 +20,7 @@ HOME, LAB_DEPTH = "lab", 32
 UPLOAD = "upload"  # the graph of a link made with an upload, which only its own tab has
 NOTHING, PINNED = "none", "pinned"
 FAR_GRAPHS = {"reach": "chains", "squashing": "bottleneck", "trade": "bottleneck"}
+_THE_NODES = ("graph", "size", "distance")  # these decide which there are
 _OF_ONE_GRAPH = (*GRAPH_SETTINGS, "node", "other", "eigenvector")
 
 
@@ -88,8 +89,8 @@ class Link:
             link = link.but(**dict.fromkeys(_OF_ONE_GRAPH))
         if changes.get("recipe", self.given.recipe) != self.given.recipe:
             link = replace(link, given=with_recipe(link.given, changes["recipe"]))
-        if link.but(**changes).settings.graph != link.settings.graph and "graph" not in changes:
-            link = link.but(node=None, other=None)
+        if link.but(**changes).settings.only(_THE_NODES) != link.settings.only(_THE_NODES):
+            link = link.but(node=None, other=None, eigenvector=None)
         return link.but(**changes)
 
     def only(self, names: Iterable[str]) -> Link:

@@ -28,7 +28,7 @@ from gnnlab.figures import sweeps
 from gnnlab.figures.style import Figure
 from gnnlab.graphs.graph import Graph
 from gnnlab.models.registry import HEADLINE, model_class
-from gnnlab.settings import SETTINGS, Settings
+from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings
 from gnnlab.training.naming import in_words, model_title
 from gnnlab.views.link import Link
 from gnnlab.views.options import OWN_SWEEP, STUDY_TITLES, Options
@@ -36,6 +36,7 @@ from gnnlab.views.view import EVERY_SETTING, View
 
 MOST_RUNS = 500
 MOST_GRAPH_BYTES = 150_000_000
+_MOVE_THE_SOURCES = ("rewire", "edge_noise", "virtual_node")
 
 
 def chosen_study(link: Link) -> Study:
@@ -44,7 +45,7 @@ def chosen_study(link: Link) -> Study:
         study = _own_study(options)
     elif options.view == "depth":
         study = depth_study(chosen_models(options))
-    elif options.view == "reach" and (far := _distance(link.graph())):
+    elif options.view == "reach" and (far := _distance(link.graph(), link.settings)):
         study = replace(
             STUDIES["reach"], values=also(REACHES, far, max(far - 1, 1), min(2 * far, 64))
         )
@@ -53,12 +54,14 @@ def chosen_study(link: Link) -> Study:
     return replace(study, seeds=options.given().get("seeds", study.seeds))
 
 
-def _distance(graph: Graph) -> int | None:
-    """From a labelled node to its nearest source, where the graph has such and a path to them."""
-    if (copies := graph.copies) is None:
+def _distance(graph: Graph, settings: Settings) -> int | None:
+    """From a labelled node to its nearest source, where all have the same, and it is finite."""
+    if (copies := graph.copies) is None or settings.rewire or settings.edge_noise:
         return None
     hops = hops_from(graph, [0])[0, copies.size - copies.sources : copies.size].min()
-    return int(hops) if hops < math.inf else None
+    if hops == math.inf:
+        return None
+    return int(min(hops, 2) if settings.virtual_node else hops)
 
 
 def chosen_models(options: Options) -> list[str]:
@@ -108,7 +111,9 @@ def _sweep(link: Link) -> tuple[Any, ...]:
     # A line named after its model says "Textbook", unless its own axis may be what changes that.
     plain = {} if options.view == OWN_SWEEP else of_models(["gcn"])
     places = [(model_title(asked) if name in plain else name, x) for name, x, asked in runs]
-    return points, places, study, options, _distance(link.graph(runs[0][2]))
+    tasks = {one.only([*GRAPH_SETTINGS, *_MOVE_THE_SOURCES]) for *_, one in runs}
+    distances = {_distance(link.graph(task), task) for task in tasks}
+    return points, places, study, options, distances.pop() if len(distances) == 1 else None
 
 
 def _with_shipped(point: Point, measure: str) -> Point:

@@ -146,12 +146,12 @@ def test_a_model_without_a_depth_is_given_none_and_a_whole_is_100_percent(karate
         (
             "alpha",
             {0.0: 0.3, 0.1: 0.8, 1.0: 0.6},
-            "30.0% at α 0 to 80.0% at α 0.1. It ends at 60.0%.",
+            "30.0% at α 0 to 80.0% at α 0.1, and ends at 60.0%.",
         ),
         (
             "init",
             {"glorot": 0.4, "he": 0.9, "identity": 0.4},
-            "to 90.0% at init he. It ends at 40.0%.",
+            "to 90.0% at init he, and ends at 40.0%.",
         ),
         ("pair_norm", {False: 0.4, True: 0.9}, "40.0% at PairNorm: off to 90.0% at PairNorm."),
         ("depth", {2: 0.5, 4: 0.5}, "no line moves."),
@@ -174,3 +174,37 @@ def test_a_single_bridge_is_neither_rounded_nor_thinned_away(size):
     assert np.sum(ends[:, 0] != ends[:, 1]) == 1
     apart = figure("graph", f"graph=barbell&size={size}&bridge=0")["layout"]["meta"]["caption"]
     assert "holds 50% of the nodes. 100% of the edges stay" in apart
+
+
+@pytest.mark.parametrize(
+    ("query", "distance"),
+    [
+        ("view=reach&distance=9", 9),
+        ("view=reach&distance=9&virtual_node=true", 2),
+        ("view=reach&rewire=0.2", None),
+        ("view=own&by=distance&by_values=3,9", None),
+        ("view=own&by=virtual_node&by_values=false,true", None),
+    ],
+)
+def test_a_sweep_marks_a_distance_only_if_all_its_runs_have_it(query, distance):
+    link = parse_link(f"graph=chains&seeds=1&{query}", "sweep")
+    assert VIEWS["sweep"].inputs(link)[-1] == distance
+
+
+def test_a_shortcut_through_the_virtual_node_is_named():
+    text = figure("squashing", "graph=chains&virtual_node=true")["frames"][0]["layout"]["meta"]
+    assert "virtual node, which is not drawn, nodes 0 and 6 are 2 hops apart" in text["caption"]
+
+
+@pytest.mark.parametrize(("graph", "size"), [("chains", 7), ("bottleneck", 20)])
+def test_among_copies_a_field_is_a_share_of_its_own(graph, size):
+    drawn = figure("fields", f"graph={graph}")
+    caption = drawn["frames"][-1]["layout"]["meta"]["caption"]
+    assert f"{size} (100.0%) of the copy's {size} nodes" in caption
+    assert drawn["data"][12]["y"].max() == pytest.approx(1)
+
+
+def test_a_chosen_node_goes_with_the_graph_that_had_it():
+    link = parse_link("graph=barbell&size=300&node=200&eigenvector=250", "spectrum")
+    assert link.chosen(bridge=3).options.node == "200"
+    assert link.chosen(size=100).options.given() == {}

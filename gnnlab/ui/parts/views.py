@@ -43,7 +43,7 @@ def _ask(question: str, measured: str) -> None:
         st.markdown(markdown("**Predict.** {}", question), width="content")
         guess = st.number_input(
             "Your guess", 0, 100_000, None, key=key, label_visibility="collapsed",
-            placeholder="Your guess", width=150,
+            placeholder="Your guess", width=190,
         )  # fmt: skip
         if guess is not None:
             st.markdown(markdown("You said {}. **{}**", guess, measured), width="content")
