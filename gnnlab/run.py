@@ -23,7 +23,7 @@ from gnnlab.graphs.given import as_examined
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.graphs.loading import load_graph
 from gnnlab.inspection.adoption import model_for
-from gnnlab.inspection.layers import embeddings, layer_report
+from gnnlab.inspection.layers import OF_SOME_MODELS, embeddings, layer_report
 from gnnlab.jobs.here import done_here
 from gnnlab.machine import run_budget_bytes
 from gnnlab.models.base import Model
@@ -120,7 +120,7 @@ class Run:
         import pandas as pd
 
         report = layer_report(self.graph, self.plan, self.outcome)
-        names = [*MEASURES, *(name for name in ("energy", "gate") if name in self.plan.model.plots)]
+        names = [*MEASURES, *(name for name in OF_SOME_MODELS if name in self.plan.model.plots)]
         columns = {name: report.along(name) for name in names}
         if len(self.layer_names) == len(report.true_scale) - 1:
             columns["module"] = np.array(["", *self.layer_names])

@@ -18,6 +18,8 @@ from gnnlab.training.loop import Outcome
 from gnnlab.training.plan import Plan
 from gnnlab.training.task import Task
 
+OF_SOME_MODELS = ("energy", "gate")  # beside the measures, where a model plots them
+
 
 @dataclass(frozen=True)
 class LayerReport:
@@ -31,7 +33,7 @@ class LayerReport:
 
     def along(self, name: str) -> Array:
         """One measure, or the energy or the gate, by layer."""
-        if name in ("energy", "gate"):
+        if name in OF_SOME_MODELS:
             return getattr(self, name)
         return np.array([getattr(layer, name) for layer in self.smoothness])
 
