@@ -23,7 +23,12 @@ def one_core(keep_threads: bool = False) -> Iterator[None]:
     Sums depend on how threads share them, and one worker per core is the better use anyway.
     With `keep_threads`, torch keeps the threads that it has.
     """
-    with _lock, _thread_pools().limit(limits=1, user_api="blas"), torch.inference_mode(False):
+    with (
+        _lock,
+        _thread_pools().limit(limits=1, user_api="blas"),
+        torch.inference_mode(False),
+        default_dtype(torch.float32),
+    ):
         threads, random_state = torch.get_num_threads(), torch.get_rng_state()
         pythons, numpys = random.getstate(), np.random.get_state()
         flushing = torch.tensor(1e-40).mul(1).item() == 0
@@ -37,6 +42,16 @@ def one_core(keep_threads: bool = False) -> Iterator[None]:
             torch.set_rng_state(random_state)
             random.setstate(pythons)
             np.random.set_state(numpys)
+
+
+@contextmanager
+def default_dtype(dtype: torch.dtype) -> Iterator[None]:
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(dtype)
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(before)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -161,7 +162,7 @@ def train(
     """
     graph, asked, model = Chooser(graph, layers).chosen(Request.of(settings))
     plan = resolve(graph, asked, model)
-    refuse_unused(plan, asked)
+    refuse_unused([(plan, asked)])
     check_fits(graph, plan, run_budget_bytes())
     with progress_bar("Training") as report:
         state, _ = advance(graph, plan, Checkpoint(), math.inf, False, progress or report)
@@ -198,4 +199,4 @@ def as_data(graph: Any = "cora") -> Any:
     for name, nodes in graph.split._asdict().items():
         tensors[f"{name}_mask"] = torch.from_numpy(np.isin(np.arange(graph.num_nodes), nodes))
     about = {"name": in_words("graph", graph.name), "class_names": list(graph.class_names)}
-    return as_record({name: tensor.clone() for name, tensor in tensors.items()} | about)
+    return as_record(deepcopy(tensors) | about)

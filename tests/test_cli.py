@@ -86,3 +86,11 @@ def test_warm_computes_each_result_once(tmp_path):
     first, second = (command("warm", "--quick", env=env).stdout.split() for _ in range(2))
     assert first[0] == first[-3] == str(len(list(tmp_path.glob("runs/*"))))
     assert second[-3] == "0"
+
+
+def test_a_repeated_flag_adds_to_a_sweep():
+    flags = "--model gcn --model mlp --depth 2 --depth 3,4 --pair-norm --epochs 1 --workers 1"
+    runs = json.loads(command("sweep", "--graph", "karate", "--json", *flags.split()).stdout)
+    assert [(run["model"], run["depth"], run["pair_norm"]) for run in runs["runs"]] == [
+        (model, depth, True) for model in ("gcn", "mlp") for depth in (2, 3, 4)
+    ]

@@ -1,7 +1,7 @@
 """One flag per setting, and the other pieces that subcommands share."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -66,18 +66,20 @@ def flags_for(names: Iterable[str]) -> list[click.Parameter]:
         flag, setting = name.replace("_", "-"), SETTINGS[name]
         options: dict[str, Any] = {"help": setting.help, "metavar": _metavar(setting)}
         if name == "graph":
-            options |= {"multiple": True, "help": "A graph's name, or a file; repeat for more."}
+            options |= {"help": "A graph's name, or a file; repeat for more."}
         if setting.kind is bool:
             options |= {"is_flag": False, "flag_value": "true"}
             flags.append(click.Option([f"--no-{flag}", f"no_{name}"], is_flag=True, hidden=True))
-        flags.append(click.Option([f"--{flag}", name], **options))
+        flags.append(click.Option([f"--{flag}", name], multiple=True, **options))
     return flags
 
 
-def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """The settings that were typed."""
+def given(flags: dict[str, Any], lists: Container[str] = ()) -> dict[str, Any]:
+    """The settings that were typed. A repeated flag adds to a list, and else replaces the last."""
     values = {
-        name: value for name, value in flags.items() if name in SETTINGS and value not in (None, ())
+        name: typed if name == "graph" else ",".join(typed) if name in lists else typed[-1]
+        for name, typed in flags.items()
+        if name in SETTINGS and typed
     }
     values |= {name: "false" for name in SETTINGS if flags.get(f"no_{name}")}
     if len(values.get("graph", ())) == 1:

@@ -41,7 +41,8 @@ def sweep(
     from gnnlab.inspection.export import csv_text
     from gnnlab.jobs.scheduler import Scheduler
 
-    values = {n: v if n in _NOT_LISTS else _listed(v) for n, v in given(flags).items()}
+    lists = flags.keys() - _NOT_LISTS
+    values = {n: _listed(v) if n in lists else v for n, v in given(flags, lists).items()}
     graph = values.pop("graph", "cora")
     planned = crossed(
         _listed(graph) if isinstance(graph, str) and not Path(graph).exists() else graph, values

@@ -1,6 +1,6 @@
 """From the keywords of a call in Python to a graph, settings and a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -66,11 +66,21 @@ class Chooser:
             model.name, model.title = f"{model.name} {number + 1}", f"{model.title} {number + 1}"
 
 
-def refuse_unused(plan: Plan, asked: Settings) -> None:
-    """Whoever asks a module for another depth must not be given the same one in silence."""
-    for name, value in asked.given().items() if plan.model.wrapped else ():
-        if not uses(plan.model, name) and plan.model.fixed.get(name) != value:
-            raise InputError(
-                f"{name} cannot be set for {plan.model.title}. To vary it, pass a class or "
-                "function whose constructor takes it, as PyG's models do."
-            )
+def refuse_unused(runs: Sequence[tuple[Plan, Settings]]) -> None:
+    """Whoever asks a module for another depth must not be given the same one in silence.
+
+    `runs` have what each was asked for. A setting may stay if it takes effect in any of them.
+    """
+
+    def is_unused(name: str, plan: Plan, asked: Settings) -> bool:
+        model = plan.model
+        is_its_own = model.fixed.get(name) == getattr(asked, name)
+        return model.wrapped and not (uses(model, name) or is_its_own)
+
+    for plan, asked in runs[:1]:
+        for name in asked.given():
+            if all(is_unused(name, *run) for run in runs):
+                raise InputError(
+                    f"{name} cannot be set for {plan.model.title}. To vary it, pass a class or "
+                    "function whose constructor takes it, as PyG's models do."
+                )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from gnnlab.errors import InputError
-from gnnlab.experiments.requests import Chooser, Request
+from gnnlab.experiments.requests import Chooser, Request, refuse_unused
 from gnnlab.experiments.scoring import SCORE_COLUMNS, scoring
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.loading import is_name
@@ -60,7 +60,8 @@ def refuse_idle_axes(points: Sequence[Point], axes: Iterable[str]) -> None:
             others = point.asked.but(**{name: None}), point.applied.graph
             lines[others].add(point.scores.key if point.scores else point.error)
         values = {getattr(point.asked, name) for point in points}
-        if len(values) > 1 and all(len(runs) == 1 for runs in lines.values()):
+        are_compared = len(values) > 1 and len(lines) < len(points)
+        if are_compared and all(len(runs) == 1 for runs in lines.values()):
             if not any(point.scores for point in points):
                 raise InputError(str(points[0].error))
             where = {
@@ -132,6 +133,7 @@ def crossed(graph: Any, values: Mapping[str, Any], layers: Any = None) -> list[P
         points += [point_on(*chooser.chosen(request)) for request in requests]
     swept = [name for name, listed in axes.items() if len(listed) > 1 and name in SETTINGS]
     refuse_idle_axes(points, swept)
+    refuse_unused([(point.scores.plan, point.asked) for point in points if point.scores])
     return points
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from gnnlab.errors import InputError
 from gnnlab.graphs.features import dense, scaled
 from gnnlab.graphs.graph import UNLABELLED, Array, Graph, Split, numbered
-from gnnlab.graphs.loading import load_graph
+from gnnlab.graphs.loading import is_name, load_graph
 from gnnlab.graphs.splits import completed
 
 LARGEST_AS_GIVEN = 100.0
@@ -44,7 +44,14 @@ def as_examined(source: Any, split: int) -> Graph:
     from gnnlab.graphs.readers.source import blame
 
     if not is_data(source):
-        return load_graph(source, **({"split": split} if split else {}))
+        graph = load_graph(source, **({"split": split} if split else {}))
+        is_ours = isinstance(source, Graph) or (isinstance(source, str) and is_name(source))
+        if not (is_ours or graph.reading.splits):
+            raise InputError(
+                f"{graph.name} does not say which nodes the model was trained on. Pass a Data with "
+                "a train_mask, such as the one from gnnlab.as_data if it was trained on that."
+            )
+        return graph
     with blame("PyG Data"):
         found = attributes_of(source)
     tensors = {
@@ -97,7 +104,8 @@ def _with_given(graph: Graph, data: Any, by_y: bool) -> Graph:
             names = tuple(map(str, found["class_names"]))
     name = found["name"] if isinstance(found.get("name"), str) else graph.name
     graph = replace(graph, name=name, labels=labels, class_names=names)
-    vars(graph)["given"] = tensors
+    plain = {n: one for n, one in found.items() if isinstance(one, int | float | str)}
+    vars(graph)["given"] = plain | tensors
     if not has_plain_edges(graph):
         vars(graph)["notes"] = (OWN_EDGES, *graph.notes)
     return graph
@@ -105,7 +113,8 @@ def _with_given(graph: Graph, data: Any, by_y: bool) -> Graph:
 
 def has_plain_edges(graph: Graph) -> bool:
     """Whether the given edges are the graph's own: both ways, with no loops and nothing on them."""
-    if {name for name in graph.given if name.startswith(("edge_", "adj"))} != {"edge_index"}:
+    tensors = (name for name, value in graph.given.items() if hasattr(value, "shape"))
+    if {name for name in tensors if name.startswith(("edge_", "adj"))} != {"edge_index"}:
         return False
     place = np.array([graph.num_nodes, 1])
     own = np.concatenate([graph.edges @ place, graph.edges @ place[::-1]])

@@ -168,8 +168,9 @@ class Graph:
             digest.update(
                 repr(array.tolist()).encode() if array.dtype == object else array.tobytes()
             )
-        for name, tensor in self.given.items():
-            digest.update(repr((name, tensor_parts(tensor))).encode())
+        for name, value in self.given.items():
+            parts = tensor_parts(value) if hasattr(value, "detach") else value
+            digest.update(repr((name, parts)).encode())
         return digest.hexdigest()
 
     @cached_property

@@ -17,12 +17,13 @@ from gnnlab.models.base import OWN, Model
 from gnnlab.models.registry import model_class, models
 from gnnlab.models.wrapped.copying import cpu_copy
 from gnnlab.models.wrapped.wrapper import KEYWORDS, Wrapper
-from gnnlab.settings import COMMON_SETTINGS, SETTINGS, Settings
+from gnnlab.settings import COMMON_SETTINGS, NORMS, SETTINGS, Settings
 from gnnlab.training.network import Network
 from gnnlab.training.plan import resolve
 from gnnlab.users_code import parameters_of
 
 SIZES = ("in_channels", "hidden_channels", "num_layers", "out_channels")
+_SHAPING = ("depth", "hidden", "init", "activation", *NORMS)  # only a module can apply them
 LEARNING_RATE = 0.01  # the usual one of PyG's users; the classroom's suits gnnlab's own models
 TRIAL_DEPTH = 6  # deep enough for a skip over two hidden layers to show
 
@@ -49,15 +50,15 @@ def model_for(
 
 
 def own_keywords(model: Any, names: Iterable[str]) -> list[str]:
-    """Those that are no settings of gnnlab's, nor typos of one, and that its constructor takes."""
+    """Those that its constructor takes, unless they are gnnlab's to apply, or typos of such."""
     if not is_foreign(model) or isinstance(model, nn.Module):
         return []
     named, takes_any = _parameters(model)
     return [
         name
         for name in names
-        if name not in COMMON_SETTINGS
-        and (name in named or (takes_any and not get_close_matches(name, SETTINGS, cutoff=0.8)))
+        if (name in named and (name in _SHAPING or name not in COMMON_SETTINGS))
+        or (takes_any and not get_close_matches(name, SETTINGS, cutoff=0.8))
     ]
 
 

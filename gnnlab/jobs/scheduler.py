@@ -72,8 +72,11 @@ class Scheduler:
         self._closed = False
         # A server imports torch too, and the first picture needs only one worker.
         self._preparing = threading.Semaphore(max(cpu_count() - 1, 1) if shared else len(lanes))
-        for lane in lanes:
-            threading.Thread(target=self._serve, args=(lane,), daemon=True).start()
+        self._serving = [
+            threading.Thread(target=self._serve, args=(one,), daemon=True) for one in lanes
+        ]
+        for thread in self._serving:
+            thread.start()
         threading.Thread(target=self._watch, daemon=True).start()
 
     @classmethod
@@ -108,6 +111,8 @@ class Scheduler:
             self._changed.notify_all()
         for lane in self.lanes:
             lane.close()
+        for thread in self._serving:  # cut off by Python's exit, it would leave a semaphore behind
+            thread.join(1)
 
     def want[Result](self, viewer: Viewer, job: Job[Result]) -> Snapshot[Result]:
         """Ask for a job, which may already be under way or done."""

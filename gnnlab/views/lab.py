@@ -60,7 +60,8 @@ def _layers(link: Link) -> tuple[Any, ...]:
 def _attention(link: Link) -> tuple[Any, ...]:
     (run,) = shown_runs(link)
     if "attention" not in run.plan.model.plots:
-        raise NothingToShowError(f"{run.title} has no attention.")
+        seen = " that gnnlab can read" if run.plan.model.wrapped else ""
+        raise NothingToShowError(f"{run.title} has no attention{seen}.")
     node = chosen_node(link, graph=run.graph)
     return run, node, run.recording.then(attention_at, node)
 

@@ -19,6 +19,7 @@ from tests.helpers import command
 
 PAIRS = [(0, 1), (0, 2), (0, 3), (1, 2), (2, 3), (3, 4), (4, 5), (4, 7), (5, 6), (6, 7)]
 NAMED = [(str(u), str(v)) for u, v in PAIRS]
+PARTS = ("train", "val", "test")
 CLASSES = [0] * 4 + [1] * 4
 X = [[n + 0.5, n * n % 5 + 0.25] for n in range(8)]
 A = nx.to_numpy_array(nx.Graph(PAIRS), range(8))
@@ -354,3 +355,38 @@ def test_inspect_names_the_reading_the_features_and_what_is_left_out(tmp_path):
         "Left out: note (words).",
     ):
         assert line in printed
+
+
+@pytest.mark.parametrize("wrap", [np.array, torch.tensor])
+@pytest.mark.parametrize("form", [lambda c: [c], lambda c: [1.0 - c, 1.0 * c]])
+def test_a_class_in_an_array_is_no_feature(wrap, form):
+    graph = nx.Graph()
+    graph.add_nodes_from((n, {"x": wrap(X[n]), "y": wrap(form(CLASSES[n]))}) for n in range(8))
+    graph.add_edges_from(PAIRS)
+    assert len(set(zip(gnnlab.load_graph(graph, label="y").labels, CLASSES, strict=True))) == 2
+    nx.set_node_attributes(graph, dict(enumerate(CLASSES)), "label")
+    read = gnnlab.load_graph(graph)
+    assert (dense(read.features).tolist(), read.num_classes) == (X, 2)
+
+
+@pytest.mark.parametrize(
+    "how", [{}, {"sep": ";", "decimal": ","}, {"float_format": "%.4f"}, {"float_format": "%e"}]
+)
+def test_zero_and_one_are_known_however_they_are_saved(tmp_path, how):
+    edges = pd.DataFrame(PAIRS, columns=["source", "target"]).assign(weight=[0, 0.5] * 5)
+    masks = {f"{part}_mask": 1.0 * (np.arange(8) % 3 == n) for n, part in enumerate(PARTS)}
+    edges.to_csv(tmp_path / "edges.csv", index=False, **how)
+    table = pd.DataFrame({"id": range(8), "class": CLASSES, **masks})
+    table.to_csv(tmp_path / "nodes.csv", index=False, **how)
+    graph = gnnlab.load_graph(tmp_path)
+    assert graph.edges.tolist() == list(map(list, PAIRS[1::2]))
+    assert [part.tolist() for part in graph.split] == [[0, 3, 6], [1, 4, 7], [2, 5]]
+
+
+def test_none_is_a_word_among_words_and_a_dropped_class_is_named(tmp_path):
+    (tmp_path / "edges.csv").write_text(EDGES)
+    words = {"region": ["NA", "EU", "APAC", "EU"] * 2, "smoker": ["none", "light"] * 4}
+    (tmp_path / "nodes.csv").write_text(nodes(**words))
+    graph = gnnlab.load_graph(tmp_path, label="region", feature_columns="smoker")
+    assert dense(graph.features).tolist() == [[1, 0], [0, 1]] * 4
+    assert "Taken to mean no class: 'NA'." in graph.notes

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from functools import partial
 
+import networkx as nx
 import numpy as np
 import pytest
 import torch
@@ -14,6 +15,8 @@ from torch_geometric.data import Batch, Data, HeteroData
 from torch_geometric.nn import GAT, GCN, GIN, MLP, GraphSAGE, SAGEConv, global_mean_pool
 
 import gnnlab
+from gnnlab.compute import default_dtype
+from gnnlab.experiments.sweep import crossed
 from gnnlab.fingerprints import digest_of_object
 from gnnlab.models.listing import source
 from gnnlab.models.registry import model_class
@@ -352,3 +355,57 @@ print(json.dumps([run.test_accuracy, again.test_accuracy]))
         subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)
     )
     assert trained == examined
+
+
+class Scaled(nn.Module):
+    def __init__(self, in_channels, out_channels, hidden=16):
+        super().__init__()
+        self.first, self.second = SAGEConv(in_channels, hidden), SAGEConv(hidden, out_channels)
+
+    def forward(self, data):
+        h = self.first(data.x, data.edge_index).relu()
+        return getattr(data, "scale", 1) * self.second(h @ torch.eye(h.shape[1]), data.edge_index)
+
+
+def test_a_datas_plain_attributes_reach_the_module(data):
+    net, data.scale = Scaled(*sizes(data)), -1.0
+    right = (net(data).argmax(1) == data.y)[data.test_mask].float().mean()
+    assert gnnlab.examine(net, data).test_accuracy == pytest.approx(right.item())
+
+
+def test_a_constructors_own_hidden_is_passed_on(data):
+    assert gnnlab.train(data, model=Scaled, hidden=7, epochs=1).model.first.out_channels == 7
+
+
+def test_a_sweep_refuses_what_train_would_unless_another_model_uses_it(data):
+    net = Scaled(*sizes(data))
+    for asked in ({"model": net, "depth": 8}, {"model": GCN, "activation": "tanh"}):
+        with pytest.raises(gnnlab.InputError, match="cannot be set"):
+            crossed(data, asked | {"seed": [0, 1]})
+    assert len(crossed(data, {"model": [net, "gcn"], "depth": 8})) == 2
+
+
+def test_no_split_is_made_up_for_a_module_that_is_already_trained(sbm, data):
+    net, graph = Scaled(*sizes(data)), nx.Graph()
+    graph.add_nodes_from((n, {"x": sbm.features[n], "label": sbm.labels[n]}) for n in range(200))
+    graph.add_edges_from(sbm.edges.tolist())
+    with pytest.raises(gnnlab.InputError, match="which nodes the model was trained on"):
+        gnnlab.examine(net, graph)
+    parts = {n: ("train", "val", "test")[n % 3] for n in graph}
+    nx.set_node_attributes(graph, parts, "split")
+    assert gnnlab.examine(net, graph).graph.split.train.tolist() == [*range(0, 200, 3)]
+
+
+def test_a_dead_first_layer_is_no_explosion(data):
+    net = GCN(data.num_features, 8, 3, sizes(data)[1])
+    net.convs[0].bias.data -= 100
+    net.convs[1].bias.data += 1
+    assert list(gnnlab.examine(net, data).diagnose().mechanisms) == ["dead units"]
+
+
+def test_a_notebook_in_double_precision_gets_the_same_run_and_keeps_its_default(sbm, data):
+    usual = gnnlab.train(sbm, model="gcnii", epochs=5).embeddings()
+    with default_dtype(torch.float64):
+        assert np.array_equal(gnnlab.train(sbm, model="gcnii", epochs=5).embeddings(), usual)
+        assert gnnlab.examine(Scaled(*sizes(data)), data).layer_names == ("first", "second")
+        assert torch.get_default_dtype() == torch.float64

@@ -25,11 +25,12 @@ from gnnlab.graphs.readers.columns import (
     NUMBERS,
     SPLIT,
     VECTORS,
+    WORDS,
     Roles,
     choose_roles,
     splits_of,
 )
-from gnnlab.graphs.readers.numbers import MISSING, is_value, to_numbers, to_vectors
+from gnnlab.graphs.readers.numbers import MISSING, as_whole, is_value, to_numbers, to_vectors
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_CLASSES, MAX_EDGES, check_limit, check_size
 from gnnlab.graphs.splits import completed, draw_split
@@ -51,9 +52,12 @@ def assemble(name: str, parsed: Parsed, settings: Settings) -> Graph:
     class_names: tuple[str, ...] = ()
     labels, question = np.full(size, UNLABELLED), ""
     if roles.label is not None:
-        labels, class_names = _classes(parsed.columns[roles.label], size, roles.label)
-        if gaps := int((labels[: len(parsed.columns[roles.label])] == UNLABELLED).sum()):
-            notes.append(f"No class for {counted(gaps, 'node')}: unlabelled, and in no split.")
+        cells = parsed.columns[roles.label]
+        labels, class_names = _classes(cells, size, roles.label)
+        if len(gaps := cells[labels[: len(cells)] == UNLABELLED]):
+            notes.append(f"No class for {counted(len(gaps), 'node')}: unlabelled, and in no split.")
+        if marks := [repr(mark) for mark in pd.unique(gaps) if mark]:
+            notes.append(f"Taken to mean no class: {', '.join(marks[:8])}.")
     elif roles.label_choices and settings.label is None:
         options = ", ".join(map(repr, roles.label_choices[:8]))
         question = f"Which column is the class? Set label to one of: {options}."
@@ -112,8 +116,7 @@ def _edges(parsed: Parsed, notes: list[str]) -> Array:
 def _classes(cells: Array, size: int, column: str) -> tuple[Array, tuple[str, ...]]:
     """Class numbers and names. "Blue" and "blue." are one class, as are "1" and "1.0"."""
     codes, typed = pd.factorize(cells)
-    spelled = [" ".join(unicodedata.normalize("NFKC", text).split()) for text in typed]
-    spelled = [re.sub(r"^(-?\d+)[.,]0*(e\+00)?$", r"\1", text) for text in spelled]
+    spelled = [as_whole(" ".join(unicodedata.normalize("NFKC", text).split())) for text in typed]
     keys = [text.casefold().rstrip(".") for text in spelled]
     numeric = all(is_value(key) or key in _UNKNOWN for key in keys)
     # Among words, "none" may be a class; so may NA among two-letter codes, and - beside +.
@@ -186,7 +189,8 @@ def _feature_block(parsed: Parsed, name: str, kind: str) -> Matrix:
     if kind == VECTORS:
         as_indices = "amount" in name or bool(table and table.name.lower().endswith(".json"))
         return to_vectors(cells, where, as_indices)
-    if kind != NUMBERS and not any(map(is_value, filter(None, pd.unique(cells)[:200]))):
+    typed = (text for text in pd.unique(cells)[:200] if text.lower() not in MISSING)
+    if kind == WORDS or (kind != NUMBERS and not any(map(is_value, typed))):
         codes, words = pd.factorize(cells)
         check_limit(len(words), MAX_CLASSES, f"different words in {where}")
         return np.eye(len(words))[codes]

@@ -11,7 +11,15 @@ from gnnlab.graphs.communities import COMMUNITIES
 from gnnlab.graphs.graph import Array, Split
 from gnnlab.graphs.readers.edges import ROW_NUMBERS
 from gnnlab.graphs.readers.headers import CLASSES, IDS, NAMES, find_column, plain
-from gnnlab.graphs.readers.numbers import MISSING, is_fraction, is_list, is_number, is_value
+from gnnlab.graphs.readers.numbers import (
+    MISSING,
+    as_whole,
+    is_fraction,
+    is_list,
+    is_number,
+    is_value,
+    matching,
+)
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_CLASSES
 from gnnlab.settings import Settings
@@ -21,7 +29,7 @@ NUMBERS, VECTORS, WORDS, NAME, SPLIT = "numbers", "vectors", "words", "name", "s
 _PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2}
 _NO_PART = MISSING | {"unused", "other", "unlabelled", "unlabeled"}
 _MASK = re.compile(rf"(?:is|in)?({'|'.join(_PARTS)})(?:mask|set)?")
-_TRUE, _FALSE = {"1", "1.0", "true", "yes", "x"}, {"0", "0.0", "false", "no"}
+_TRUE, _FALSE = {"1", "true", "yes", "x"}, {"0", "false", "no"}
 _DRAWING = re.compile(r"pos(ition|[xy])?|viz|graphics|timeset|[fvp][xy]|[xy](pos|coord)|shapetype")
 _LOOKS = {"color", "colour", "shape", "fill"}  # drawing data if they are words
 _VECTOR = re.compile(r"feat(ure)?s?|emb(edding)?s?|vec(tor)?s?")
@@ -86,7 +94,7 @@ def splits_of(parsed: Parsed, roles: Roles) -> list[Split]:
     for name in (name for name, kind in roles.kinds.items() if kind == SPLIT):
         cells = np.char.lower(parsed.columns[name].astype(str))
         if mask := _MASK.fullmatch(plain(name)):
-            masks[_PARTS[mask[1]]] = np.flatnonzero(np.isin(cells, list(_TRUE)))
+            masks[_PARTS[mask[1]]] = np.flatnonzero(matching(cells, _TRUE))
         else:
             parts = np.array([_PARTS.get(cell, -1) for cell in cells])
             found.append(Split(*(np.flatnonzero(parts == part) for part in range(3))))
@@ -95,7 +103,7 @@ def splits_of(parsed: Parsed, roles: Roles) -> list[Split]:
 
 def _kind(name: str, cells: Array, values: list[str], is_label: bool) -> str:
     word, sample = plain(name), [value.lower() for value in values[:200]]
-    is_mask = _MASK.fullmatch(word) and {*sample} <= _TRUE | _FALSE
+    is_mask = _MASK.fullmatch(word) and {*map(as_whole, sample)} <= _TRUE | _FALSE
     if is_mask or ({*sample} & _PARTS.keys() and {*sample} <= _PARTS.keys() | _NO_PART):
         return SPLIT
     if word in ("split", "fold") or (_MASK.match(word) and "mask" in word):

@@ -21,7 +21,7 @@ from gnnlab.graphs.readers.headers import (
     named_ends,
     plain,
 )
-from gnnlab.graphs.readers.numbers import is_fraction, is_number, is_value, to_numbers
+from gnnlab.graphs.readers.numbers import is_fraction, is_number, is_value, matching, to_numbers
 from gnnlab.graphs.readers.parsed import from_adjacency
 from gnnlab.graphs.readers.source import check_size
 from gnnlab.graphs.readers.tables import Table
@@ -90,10 +90,10 @@ def read_edges(
                 f"The row 0,1 is an edge. If pandas wrote it, set header to {table.name}=1."
             )
     for name in (name for index, name in enumerate(table.names) if index not in pair):
-        if count := (zeros := np.isin(table[name], ("0", "0.0"))).sum() * (plain(name) in WEIGHTS):
+        if plain(name) in WEIGHTS and (zeros := matching(table[name], ("0", "-0"))).any():
             table.rows = table.rows[~zeros]
-            notes.append(f"Left out {counted(int(count), 'row')} whose {name} is 0.")
-        elif plain(name) in CLASSES and zeros.any():
+            notes.append(f"Left out {counted(int(zeros.sum()), 'row')} whose {name} is 0.")
+        elif plain(name) in CLASSES and matching(table[name], ("0",)).any():
             notes.append(f"Every row is an edge, also where its {name} is 0.")
     ends = np.column_stack([as_ids(table.rows[:, column]) for column in pair])
     if (lone := (ends == "").any(axis=1)).any():

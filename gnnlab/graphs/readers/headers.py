@@ -111,7 +111,10 @@ def set_header(table: Table, row: int | None, start: int = 0) -> None:
         # One name short: it lacks the last column's or, as in R, the first's.
         numbered = rows[:, 0].tolist() == [str(n + 1) for n in range(max(len(rows), 4))]
         if named_ends(header) and numbered:
-            raise InputError("its header has one name fewer than its rows have cells.")
+            raise InputError(
+                "its header has one name fewer than its rows have cells. Name every column, or "
+                "save it without row names."
+            )
         if not (named_ends(header) or plain(header[0]) in IDS | NAMES):
             header = ["", *header[:-1]] if len(set(rows[:, 0])) == len(rows) else header
     if row and not all(map(is_number, header[:3])):  # pasting two exports repeats the header

@@ -1,7 +1,7 @@
 """Numbers, and lists of them, as people type them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -40,6 +40,17 @@ def is_value(text: str) -> bool:
 def is_fraction(text: str) -> bool:
     """A measurement, and so neither a name nor a class."""
     return is_number(text) and not _number(text, ".", "").is_integer()
+
+
+def as_whole(text: str) -> str:
+    """Without the zeros that a whole number gains when it is saved as a float."""
+    return re.sub(r"^(-?\d+)[.,]0*([eE]\+00)?$", r"\1", text)
+
+
+def matching(cells: Array, wanted: Container[str]) -> Array:
+    """Which cells are among some lower-case words and whole numbers."""
+    codes, typed = pd.factorize(cells)
+    return np.array([as_whole(text).lower() in wanted for text in typed], dtype=bool)[codes]
 
 
 def is_list(text: str) -> bool:

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Matrix, Split, numbered
-from gnnlab.graphs.readers.headers import WEIGHTS
+from gnnlab.graphs.readers.headers import CLASSES, WEIGHTS, plain
 from gnnlab.graphs.readers.parsed import Parsed, class_column, from_adjacency, linked
 from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, check_limit, check_size
 from gnnlab.graphs.readers.tables import as_typed
@@ -38,6 +38,9 @@ def from_records(
     for name in names:
         values = [node.get(name) for node in nodes]
         sizes = {len(one) if getattr(one, "ndim", 0) else 0 for one in values if one is not None}
+        if plain(str(name)) in CLASSES:  # as a block, a one-hot class would be a feature
+            values = [_array(v).squeeze().tolist() if hasattr(v, "ndim") else v for v in values]
+            sizes.clear()
         if len(sizes) == 1 and (width := sizes.pop()):
             check_limit(width * len(nodes), MAX_CELLS, "values")
             rows = [np.full(width, np.nan) if one is None else _array(one) for one in values]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
+from gnnlab.compute import default_dtype
 from gnnlab.errors import InputError, one_line
 from gnnlab.models.adjacency import Adjacency
 from gnnlab.models.base import Model
@@ -71,7 +72,7 @@ class Wrapper(Model):
             forget_caches(self.module)
         tensors, nodes = {**adj.tensors, "x": x}, adj.neighbours.shape[0]
         tensors = {name: _in_precision(one, self.dtype) for name, one in tensors.items()}
-        with self._blamed(self.caller.advice):
+        with self._blamed(self.caller.advice), default_dtype(self.dtype):
             return scores_in(self.caller(self.module, tensors), (nodes, self.classes))
 
     def forward(self, x: Any, adj: Adjacency) -> Tensor:
@@ -132,6 +133,7 @@ class Wrapper(Model):
         names, layout = list(dict.fromkeys(self.layout.layers)), self.layout
         listed = ", ".join(names if len(names) <= 6 else [*names[:2], "…", names[-1]])
         until = "up to the next one's input" if layout.chained else "at its output"
+        until += ", and the last at its output" if layout.chained and layout.take_edges else ""
         return [
             *[AT_RANDOM] * self.is_random,
             f"Called as forward({', '.join(self.caller.passed)}).",
