@@ -24,13 +24,21 @@ AS_IT_GOES: dict[str, Callable[[Link], object]] = {
     "sweep": show_sweep,
 }
 
-place, seed, student = address.link().options, address.link().settings.seed, progress()
-course, steps = clinic.numbered(lessons(), seed)
+place, student, written = address.link().options, progress(), lessons()
+seed = student.seed or 0
+if any(one.is_clinic for one in written[place.lesson - 1 : place.lesson]):
+    seed = address.link().settings.seed
+    student.chosen_seed = address.link().given.given().get("seed", student.chosen_seed)
+course, steps = clinic.numbered(written, seed)
 order, here = list(steps), (place.lesson, place.step)
 
 
 def go(lesson: int, step: int = 1) -> None:
-    kept = address.link().only(["present", "seed"] if course[lesson].is_clinic else ["present"])
+    kept = (
+        address.link()
+        .only(["present"])
+        .but(seed=seed if seed and course[lesson].is_clinic else None)
+    )
     address.go(kept.but(lesson=lesson, step=None if step == 1 else step))
 
 

@@ -11,8 +11,9 @@ import pytest
 
 import gnnlab
 from gnnlab.experiments.precomputed import FOLDER
+from gnnlab.experiments.studies import STUDIES
 from gnnlab.experiments.sweep import SCORE_COLUMNS, crossed, table
-from gnnlab.figures.style import line_looks
+from gnnlab.figures.style import line_looks, model_colour
 from gnnlab.models.registry import models
 from gnnlab.views.table import VIEWS
 from tests.helpers import ROOT
@@ -117,6 +118,12 @@ def test_a_keyword_that_cannot_change_the_figure_is_refused(runs):
 
 def test_any_two_models_lines_look_different():
     assert all(len(set(line_looks(pair))) == 2 for pair in product(models(), repeat=2))
+
+
+def test_the_models_of_one_study_have_a_colour_each():
+    for study in STUDIES.values():
+        names = {own["model"] for own in study.series.values()}
+        assert len(set(map(model_colour, names))) == len(names)
 
 
 def test_a_run_and_a_diagnosis_display_themselves_and_names_stay_text(karate):

@@ -66,6 +66,12 @@ class Evidence:
         return best - self.validation <= max(NEAR, NEAR_SHARE * (best - self.controls.guessing))
 
     @property
+    def is_a_little_behind(self) -> bool:
+        """It has learned, and is not near the best, but not far from it either."""
+        is_short = not self.is_near_the_best and self.controls.best - self.validation < 2 * NEAR
+        return is_short and self.is_clear(self.validation, self.controls.guessing)
+
+    @property
     def fits(self) -> bool | None:
         """Whether it fits its training nodes as the probe does; None if it is in between."""
         share = self.training / max(self.controls.training, self.controls.at_depth, 1e-9)

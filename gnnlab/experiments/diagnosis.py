@@ -62,6 +62,8 @@ class Diagnosis:
         text = first.capitalize() + "".join(f", and {cause}" for cause in others)
         if first == causes.INCONCLUSIVE and others:
             text = f"Inconclusive, though in part {others[0]}"
+        elif first == causes.INCONCLUSIVE and self.evidence.is_a_little_behind:
+            text = "A little behind (inconclusive)"
         return f"{text} ({', '.join(self.mechanisms)})" if self.mechanisms else text
 
     @property
@@ -189,9 +191,9 @@ def _inside(before: Signals | None, inside: Signals) -> Iterator[tuple[str, str]
     """
     norms, slopes = inside.norm[1:], inside.gradient[1:]
     start = np.ones(1) if before is None else before.norm[1:]
-    if before is None and not norms.max() <= MOST_GROWTH**2 * norms[0]:
+    if before is None and norms[0] and not norms.max() <= MOST_GROWTH**2 * norms[0]:
         yield EXPLODING, f"The signal swells to {norms.max() / norms[0]:.0e} times layer 1's size."
-    elif not start.max() <= MOST_GROWTH * start[0]:
+    elif start[0] and not start.max() <= MOST_GROWTH * start[0]:
         yield EXPLODING, "From its first weights on, the signal swells with every layer."
     elif start[-1] < MOST_SHRINKAGE * start[0]:
         yield VANISHING, "With its first weights, the signal all but fades out on the way through."

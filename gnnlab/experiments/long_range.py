@@ -8,7 +8,6 @@ from gnnlab.analysis.diffusion import STEPS, Diffusion
 from gnnlab.analysis.influence import hops_from, surroundings
 from gnnlab.analysis.resistance import resistance, sensitivity
 from gnnlab.analysis.spectrum import slowest_pattern
-from gnnlab.errors import NothingToShowError
 from gnnlab.graphs.graph import Array, Graph, subgraph
 from gnnlab.graphs.shortcuts import added_edges, check_rewirable, widen_the_gap, with_edges
 from gnnlab.inspection.attribution import jacobian_at
@@ -90,13 +89,6 @@ def trade(graph: Graph, target: int, source: int, depth: int) -> Trade:
     """Within the component of the two nodes, as more and more edges are added to it."""
     check_rewirable(graph)
     nodes = np.flatnonzero(graph.components == graph.components[target])
-    if source not in nodes:
-        raise NothingToShowError(
-            "No path joins these two nodes, and edges are added only inside a component. Choose "
-            "two others, or a graph with a bridge."
-        )
-    if len(nodes) < 3:
-        raise NothingToShowError("Their component has no room for another edge. Choose others.")
     part, (u, v) = subgraph(graph, nodes), np.searchsorted(nodes, [target, source]).tolist()
     added = widen_the_gap(part.adjacency, round(PERCENTS[-1] / 100 * part.num_edges))
     counts = np.minimum([round(percent / 100 * part.num_edges) for percent in PERCENTS], len(added))

@@ -106,6 +106,7 @@ def decay_figure(spectrum: Spectrum, blending: Blending) -> Figure:
             line(x, spectrum.rate ** np.array(blending.steps), "slowest: rateᵏ", GREY, "dash"),
             measured,
             line(x, blending.predicted, "predicted", style.RED),
+            line(x[[0, -1]], [0.5, 0.5], "half", style.GREEN, "dot"),
         ],
         f"The slowest pattern has |λ| = {spectrum.rate:.6f}, so it {halving(spectrum.rate)}. "
         "The prediction adds up the signal's frequencies, each fading as λᵏ.",

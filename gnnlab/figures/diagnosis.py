@@ -25,10 +25,11 @@ def points_figure(found: Diagnosis, with_verdict: bool = True) -> Figure:
     """Where the points went."""
     evidence, controls = found.evidence, found.evidence.controls
     best, reachable, reached = found.percentages
+    lost_to = found.propagation if with_verdict or not controls.hops else "propagation"
     steps = [
         (f"Best probe<br>(depth {controls.best_depth})", 0, best, style.GREY, f"{best}%"),
         (
-            "<br>".join(["Lost to", *textwrap.wrap(found.propagation, 12)]),
+            "<br>".join(["Lost to", *textwrap.wrap(lost_to, 12)]),
             reachable,
             best,
             style.ORANGE,

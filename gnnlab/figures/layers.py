@@ -72,7 +72,11 @@ def by_layer(name: str, reported: Reported) -> Figure:
         values = report.along(name)
         traces.append(line(np.arange(len(values)), values, style.literal(run.title), colour, dash))
         first, last = (_plain(value, measure) for value in values[np.isfinite(values)][[0, -1]])
-        course = f"begins and ends at {last}" if first == last else f"goes from {first} to {last}"
+        course = (
+            f"has {last} in its first layer and its last"
+            if first == last
+            else f"goes from {first} to {last}"
+        )
         changes.append(f"{run.title} {course}")
         model, apart = run.plan.model, report.representation != report.smoothness[-1]
         if name in MEASURES and apart and (model.jumps or model.wrapped):

@@ -130,7 +130,18 @@ def observation(graph: Graph, plan: Plan, frame: Frame) -> str:
         text = f"Nearly parallel: only small differences between the nodes are left.{dead}"
     else:
         text = f"Not collapsed: the nodes point in different directions ({smv}).{dead}"
-    return text + sample_note(graph)
+    return text + _strays(graph, frame) + sample_note(graph)
+
+
+def _strays(graph: Graph, frame: Frame) -> str:
+    """Beside a cloud that has shrunk to a dot, a few other dots would look as large as it."""
+    if not frame.spread.parallel or graph.num_components == 1:
+        return ""
+    inside = graph.components[graph.drawn] == np.bincount(graph.components).argmax()
+    is_dot = inside.mean() > 0.9 and np.ptp(frame.true_scale[inside], axis=0).max() < 0.1
+    if is_dot and np.ptp(frame.true_scale, axis=0).max() > 0.3:
+        return f" One dot is {inside.sum():,} nodes; the rest have no path to them."
+    return ""
 
 
 def _visible(points: Array) -> float | None:

@@ -36,7 +36,10 @@ PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
 _MODEL_COLOURS = {
     "gcn": RED, "jknet": PINK, "appnp": GREEN, "gcnii": BLUE, "mlp": "#7A8CA8", "sgc": ORANGE,
 }  # fmt: skip
-_OTHER_COLOURS = (VIOLET, TEAL, LIME, SKY, "#E05C8A", "#6B8E23", "#B8860B", BROWN, "#C060D0")
+_OTHER_COLOURS = (
+    VIOLET, TEAL, LIME, SKY, "#E05C8A", "#6B8E23", "#B8860B", BROWN, "#C060D0",
+    "#3D8B8B", "#A8506E", "#5C6BC0",
+)  # fmt: skip
 _SPARE_COLOURS = (VIOLET, TEAL, ORANGE, LIME, SKY, BROWN, PINK, GREEN)
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from gnnlab.errors import NothingToShowError
 from gnnlab.experiments.long_range import CROSSING_STEPS, crossing, measured_share, trade
 from gnnlab.experiments.run_jobs import Training
 from gnnlab.figures.long_range import crossing_figure, trade_figure
@@ -31,6 +32,13 @@ def _squashing(link: Link) -> tuple[Any, ...]:
 
 def _trade(link: Link) -> tuple[Any, ...]:
     pair, depth = _pair(link), link.options.layers
+    components = link.graph().components
+    inside = components == components[pair[0]]
+    if not inside[pair[1]] or inside.sum() < 3:
+        cure = "Set Bridge to 1 or more." if link.value("bridge") == 0 else "Choose two others."
+        raise NothingToShowError(
+            f"Edges are added inside a component, and these nodes share none with room. {cure}"
+        )
     return *drawn(link), pair, depth, Job(trade, link.graph(), *pair, depth)
 
 

@@ -41,6 +41,18 @@ def test_progress_outlives_a_reload_and_the_focus_follows_an_answer(visit):
     expect(page.get_by_role("combobox", name="Normalisation")).to_be_in_viewport()
 
 
+def test_the_clinics_seed_outlives_a_look_at_another_lesson_and_a_reload(visit):
+    page = visit("/course?lesson=13&seed=4")
+    page.get_by_role("button", name="Back").click()
+    page.wait_for_url(re.compile(r"lesson=12&step=\d$"))
+    settle(page)
+    page.reload()
+    settle(page)
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("spinbutton", name="Your seed")).to_have_value("4")
+    assert "seed=4" in page.url
+
+
 @pytest.mark.slow
 def test_every_step_fits_a_projector_after_a_wrong_answer(visit):
     cut = {}

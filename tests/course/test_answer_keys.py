@@ -21,6 +21,8 @@ from gnnlab.graphs.catalogue import named_graph
 from gnnlab.inspection.attribution import attention_at
 from gnnlab.inspection.signals import signals
 from gnnlab.jobs.here import done_here
+from gnnlab.models.trace import Trace
+from gnnlab.training.network import Network
 from gnnlab.views.table import VIEWS
 from tests.helpers import command
 
@@ -297,6 +299,9 @@ def attention(step, graph):
 
 
 def closing_gates(step, graph):
+    run, trace = gnnlab.train(graph, model="rgcn-gru", depth=3), Trace(of_gate=lambda g: g.mean(1))
+    Network(graph, run.plan, run.outcome.weights).evaluate(trace)
+    assert np.ptp(np.array(trace.gates)) < 0.03  # over all nodes
     change, view = [], VIEWS["gate"]
     for seed in (0, 1):
         link = step.link.but(seed=seed, pinned=f"{step.link.options.pinned}&seed={seed}")

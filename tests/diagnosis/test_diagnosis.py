@@ -152,3 +152,13 @@ def test_over_smoothing_is_stated_at_its_size():
         lost = round(100 * found.evidence.controls.best) - round(100 * found.evidence.reachable)
         assert least <= lost <= most
         assert f"propagation alone costs {lost} points" in found.sentence
+
+
+def test_a_small_shortfall_is_named_as_such_and_a_failure_is_not():
+    found = gnnlab.train("sbm", model="appnp", depth=8).diagnose()
+    best = found.evidence.controls.best
+    behind, far = (
+        replace(found, causes=("inconclusive",), evidence=replace(found.evidence, validation=v))
+        for v in (best - 0.089, best - 0.3)
+    )
+    assert (behind.headline, far.headline) == ("A little behind (inconclusive)", "Inconclusive")

@@ -23,7 +23,7 @@ def test_nothing_arrives_before_the_third_step_and_rewiring_lets_more_through(op
 def test_two_components_are_said_to_be_apart(open_page):
     page = open_page("long-range", part="squashing", other=25)
     assert "different components" in captions(page, "squashing")[-1]
-    assert "inside a component" in open_page("long-range", part="trade", other=25).errors[0]
+    assert "inside a component" in open_page("long-range", part="trade", other=25).text
 
 
 @pytest.mark.parametrize("graph", ["chains", "bottleneck"])

@@ -208,3 +208,22 @@ def test_a_chosen_node_goes_with_the_graph_that_had_it():
     link = parse_link("graph=barbell&size=300&node=200&eigenvector=250", "spectrum")
     assert link.chosen(bridge=3).options.node == "200"
     assert link.chosen(size=100).options.given() == {}
+
+
+def test_a_hidden_verdict_does_not_show_in_the_bars():
+    query = "graph=bottleneck&model=appnp&depth=4&versus=none"
+    shown, hidden = (figure("diagnosis", f"{query}&verdict={v}") for v in ("true", "false"))
+    assert "squash" in str(shown["data"][0]["x"])
+    assert "squash" not in str(hidden)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_isolated_nodes_beside_a_collapsed_cloud_are_explained(seed):
+    drawn = figure("lab", f"graph=sbm&model=sgc&depth=64&versus=none&seed={seed}")
+    connected = np.count_nonzero(gnnlab.load_graph("sbm").degrees)
+    assert f"One dot is {connected} nodes" in drawn["layout"]["meta"]["caption"]
+
+
+def test_without_a_bridge_the_trade_says_what_to_set():
+    with pytest.raises(NothingToShowError, match="Set Bridge to 1"):
+        figure("trade", "graph=bottleneck&bridge=0")

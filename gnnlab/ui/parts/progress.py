@@ -1,10 +1,13 @@
 """How far a student has got. Their browser keeps it; the server only holds this tab's copy."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from gnnlab.course.lesson_files import Answer, LessonStep
+from gnnlab.errors import InputError
+from gnnlab.settings import Settings
 from gnnlab.ui.server.scripts import component
 from gnnlab.ui.widgets.safe import st
 
@@ -14,7 +17,16 @@ class Progress:
     stored: dict[str, Any] = field(default_factory=dict)
     changes: dict[str, str | None] = field(default_factory=dict)
     last: str | None = None  # the name of the step that this tab was last taken to
+    chosen_seed: int | None = None  # in this tab, for the clinic
     turn: int = 0
+
+    @property
+    def seed(self) -> int | None:
+        """The one that drew their patients, if they have entered one."""
+        with suppress(InputError):
+            kept = self.stored.get("seed") if self.chosen_seed is None else self.chosen_seed
+            return Settings(seed=kept).given().get("seed")
+        return None
 
     @property
     def answers(self) -> dict[str, Any]:
@@ -28,7 +40,8 @@ class Progress:
 
     def keep(self, focus: str) -> None:
         """`focus` selects what takes the keyboard's focus after an answer."""
-        changes = {"answers": self.changes} | ({"last": self.last} if self.last else {})
+        own = {"answers": self.changes, "last": self.last, "seed": self.chosen_seed}
+        changes = {name: value for name, value in own.items() if value is not None}
         data = {"changes": changes, "told": bool(self.stored), "turn": self.turn, "focus": focus}
         script = Path(__file__).with_suffix(".js")
         component(script)(key="progress", data=data, on_stored_change=lambda: None)
