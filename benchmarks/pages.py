@@ -117,7 +117,7 @@ def _median_gap(times: list[float]) -> float:
 
 def start_rows(app: Server, page: Page, started: float, imports: float) -> Iterator[list[str]]:
     page.goto(app.url)
-    page.wait_for_function(FIRST_PICTURE)  # a locator would look only twice a second
+    page.wait_for_function(FIRST_PICTURE, polling=50)  # a locator would look only twice a second
     taken = time.time() - started
     yield ["Command to first picture, against the imports", *against(taken, imports, 3)]
     yield from lab_rows(app, page)
