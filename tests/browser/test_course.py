@@ -41,6 +41,7 @@ def test_progress_outlives_a_reload_and_the_focus_follows_an_answer(visit):
     expect(page.get_by_role("combobox", name="Normalisation")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_the_clinics_seed_outlives_a_look_at_another_lesson_and_a_reload(visit):
     page = visit("/course?lesson=13&seed=4")
     page.get_by_role("button", name="Back").click()
