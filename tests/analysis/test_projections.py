@@ -32,6 +32,7 @@ def test_neighbours_stay_neighbours_whatever_the_scale_or_width(x):
 
 
 @pytest.mark.parametrize(("graph", "model"), [("cora", "mlp"), ("citeseer", "appnp")])
+@pytest.mark.slow
 def test_the_coarse_grid_keeps_neighbours_nearly_as_well_as_the_tree(graph, model, monkeypatch):
     x = gnnlab.train(graph, model=model, epochs=30).embeddings()
     by_grid = gnnlab.tsne(x)

@@ -77,6 +77,7 @@ def choose(page, control, option):
     raise AssertionError(f"{control} never offered {option}.")
 
 
+@pytest.mark.slow
 def test_back_from_a_point_is_the_same_sweep_and_other_studies_stay_shipped(site, page):
     page.goto(f"{site}/sweep?view=ablation")
     settle(page)

@@ -82,6 +82,7 @@ def test_presenter_mode_has_larger_type_and_a_phone_needs_no_sideways_scrolling(
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
+@pytest.mark.slow
 def test_a_control_that_returns_in_a_later_step_shows_its_value(visit):
     page = visit("/course?lesson=4&step=2")
     page.get_by_role("button", name="About what a shallow").click()
@@ -92,6 +93,7 @@ def test_a_control_that_returns_in_a_later_step_shows_its_value(visit):
     expect(page.locator("[class*=st-key-control-depth]")).to_contain_text("32")
 
 
+@pytest.mark.slow
 def test_a_redraw_on_its_way_does_not_break_the_step_that_has_replaced_it(app, page):
     with delaying_proxy(app.port, 0.4) as url:
         page.goto(f"{url}/course?lesson=2&seeds=10")

@@ -93,6 +93,7 @@ def test_step_replay_and_pause_move_this_viewers_playhead(visit):
     assert "Epoch" in paused[0]
 
 
+@pytest.mark.slow
 def test_the_scrubber_plays_through_the_layers(visit):
     scrubber = visit(SMALL).locator(".st-key-chart-layers")
     scrubber.get_by_role("button", name="Play").click()

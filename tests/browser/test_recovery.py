@@ -7,6 +7,7 @@ from tests.servers import new_page, server, settle
 DRAWN = "canvas => !canvas.getContext('webgl').isContextLost()"
 
 
+@pytest.mark.slow
 def test_a_failed_load_of_plotly_and_a_lost_webgl_context_both_heal(app, browser):
     page = new_page(browser)
     page.route("**/plotly.min.js", lambda route: route.abort(), times=1)

@@ -106,6 +106,7 @@ def test_a_bad_file_keeps_the_current_graph_and_one_without_classes_offers_commu
     expect(page.get_by_role("combobox", name="Class column")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_doubt_is_settled_over_the_rows_and_the_page_says_which_reading_is_in_use(visit):
     page = visit("/graph?graph=karate")
     rows = "".join(f"u{n % 4},film{n % 3},shop{n % 2}\n" for n in range(9))

@@ -47,6 +47,7 @@ def test_an_own_graph_and_model_give_the_local_results(cluster):
     assert table.smv.tolist() == [run.outcome.frame.smv for run in local]
 
 
+@pytest.mark.slow
 def test_killing_a_worker_loses_nothing(cluster, cora, tmp_path):
     address, workers = cluster
     with Scheduler.start(cluster=address) as scheduler:
