@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -199,4 +198,5 @@ def as_data(graph: Any = "cora") -> Any:
     for name, nodes in graph.split._asdict().items():
         tensors[f"{name}_mask"] = torch.from_numpy(np.isin(np.arange(graph.num_nodes), nodes))
     about = {"name": in_words("graph", graph.name), "class_names": list(graph.class_names)}
-    return as_record(deepcopy(tensors) | about)
+    copies = {n: one.clone() for n, one in tensors.items() if isinstance(one, torch.Tensor)}
+    return as_record(tensors | copies | about)

@@ -409,3 +409,9 @@ def test_a_notebook_in_double_precision_gets_the_same_run_and_keeps_its_default(
         assert np.array_equal(gnnlab.train(sbm, model="gcnii", epochs=5).embeddings(), usual)
         assert gnnlab.examine(Scaled(*sizes(data)), data).layer_names == ("first", "second")
         assert torch.get_default_dtype() == torch.float64
+
+
+def test_a_runs_graph_with_a_sparse_adjacency_comes_back_as_data(data):
+    data.adj = torch.eye(data.num_nodes).to_sparse_csr()
+    seen = gnnlab.examine(Scaled(*sizes(data)), data)
+    assert gnnlab.as_data(seen.graph).adj.to_dense().equal(torch.eye(data.num_nodes))
