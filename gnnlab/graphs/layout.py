@@ -2,7 +2,6 @@
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.ndimage import map_coordinates
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
@@ -106,6 +105,8 @@ def _with_room(positions: Array, rng: np.random.Generator) -> Array:
 
     Under a force of 1/distance, a group gains an area in proportion to its size.
     """
+    from scipy.ndimage import map_coordinates
+
     cell = 2 * REACH / CELLS
     offsets = np.fft.fftfreq(2 * CELLS) * 2 * CELLS * cell
     between = offsets[:, None] + 1j * offsets
