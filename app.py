@@ -11,6 +11,7 @@ from starlette.middleware import Middleware
 
 from gnnlab.jobs.worker import load
 from gnnlab.ui.server import engine
+from gnnlab.ui.server.delivery import deliver_ended_runs
 from gnnlab.ui.server.gate import UploadGate
 from gnnlab.ui.server.probes import QuietProbes
 from gnnlab.ui.server.scripts import load_plotly
@@ -29,6 +30,7 @@ PAGES = {
 
 
 def main() -> None:
+    deliver_ended_runs()
     load_plotly()  # while a new server still imports torch
     from gnnlab.ui.shell import run_page
 

@@ -23,6 +23,7 @@ class Student:
         self.seen: dict[str, float] = {}  # seconds from opening to each first sight
         self.statuses: dict[tuple[int, ...], str] = {}
         self.widgets: dict[str, str] = {}  # ids by label
+        self.parts: dict[str, str] = {}  # the live parts' fragments, by name
         self.problems: list[str] = []
         self._page_hash = ""  # without it, a callback's rerun would open the first page
         self._cached: dict[str, ForwardMsg] = {}
@@ -100,12 +101,13 @@ class Student:
         elif kind == "bidi_component" and "tick-" in element.bidi_component.id:
             data, fragment = json.loads(element.bidi_component.json), message.delta.fragment_id
             delay = max(data["ms"], (data.get("below") or data)["ms"])  # it never scrolls
-            self._busy[fragment] = delay > 0
+            name = element.bidi_component.id.rpartition("tick-")[2]
+            self.parts[name], self._busy[fragment] = fragment, delay > 0
             if fragment in self._timers:
                 self._timers[fragment].cancel()
             if delay:
                 self._timers[fragment] = asyncio.create_task(self._tick(fragment, delay / 1000))
-            elif element.bidi_component.id.endswith("tick-run"):
+            elif name == "run":
                 self._see("finished picture")
 
     async def _tick(self, fragment: str, seconds: float) -> None:

@@ -1,8 +1,12 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.student import Student
 from tests.browser.test_upload import EDGES, go_to, upload
-from tests.servers import new_page, server, settle
+from tests.servers import ROOT, STREAMLIT, new_page, server, settle
 
 DRAWN = "canvas => !canvas.getContext('webgl').isContextLost()"
 
@@ -80,3 +84,20 @@ def test_after_a_closed_lid_the_first_move_counts_and_the_upload_is_there(tmp_pa
         page.get_by_role("button", name="Step").click()
         expect(status).to_contain_text("Epoch 0")
         page.context.close()
+
+
+@pytest.mark.slow
+def test_a_busy_server_delivers_a_page_that_ended_while_a_tick_waited(tmp_path):
+    async def move_depth_as_a_part_ticks(port):
+        async with Student(port, "graph=karate&depth=2") as student:
+            await student.until("everything")
+            await student.rerun(slider=("Depth", 3))
+            await student.rerun(student.parts["details"])
+            await asyncio.wait_for(student.until("GCNII · depth 3"), 20)
+
+    busy = [*STREAMLIT[:-1], "tests/browser/busy_app.py"]
+    with (
+        server(tmp_path, busy, GNNLAB_WORKERS="1", PYTHONPATH=str(ROOT)) as app,
+        ThreadPoolExecutor() as thread,  # Playwright has this thread's event loop
+    ):
+        thread.submit(asyncio.run, move_depth_as_a_part_ticks(app.port)).result()
