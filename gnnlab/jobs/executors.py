@@ -28,7 +28,7 @@ class Lane(Protocol):
         """Return once it can answer a first call at once."""
 
     def recover(self) -> None:
-        """Be ready again after a call was lost."""
+        """Have a worker again after a call was lost."""
 
     def use_spare_time(self) -> None:
         """Prepare for later calls, without waiting for that."""
@@ -56,7 +56,6 @@ class LocalLane:
     def recover(self) -> None:
         self.close()
         self.executor = self._start()
-        self.prepare()
 
     def use_spare_time(self) -> None:
         self._load(worker.NEEDED_LATER)

@@ -120,13 +120,13 @@ class Scheduler:
         with self._changed:
             entry = self._watched.setdefault(job.key, self._unwatched.pop(job.key, _Entry(first)))
             self._viewers[viewer] = None
-            retry = time.monotonic() - entry.failed_at > RETRY_AFTER
-            if retry:  # the cause may have passed, and others may share this link
-                entry.snapshot = replace(entry.snapshot, error=None)
-                entry.failed_at, entry.deaths = math.inf, 0
-            if (retry or job.key not in viewer.wants) and not entry.snapshot.done:
-                self._changed.notify_all()
-            viewer.wants.setdefault(job.key, job)
+            if job.key not in viewer.wants:  # a mere redraw tries nothing again
+                viewer.wants[job.key] = job
+                if time.monotonic() - entry.failed_at > RETRY_AFTER:  # the cause may have passed
+                    entry.snapshot = replace(entry.snapshot, error=None)
+                    entry.failed_at, entry.deaths = math.inf, 0
+                if not entry.snapshot.done:
+                    self._changed.notify_all()
         for other in () if entry.snapshot.done else job.inputs:
             self.want(viewer, other)
         return entry.snapshot
@@ -239,7 +239,8 @@ class Scheduler:
         while not self._closed:
             if self._calls[lane].ending is not None:
                 lane.recover()
-                self._calls[lane] = Call()
+                self._calls[lane] = Call()  # the others are watched again while this one imports
+                lane.prepare()
             with self._changed:
                 self._set_aside_the_unwatched()
                 turns = [
@@ -307,6 +308,7 @@ class Scheduler:
         elif largest is not None and largest.held() > LARGE_BYTES:
             error = "It was dropped, because this server has too little memory to keep it."
             largest.snapshot = replace(largest.snapshot, progress=None, result=None, error=error)
+            largest.failed_at = time.monotonic()
         else:
             return
         give_back_memory()

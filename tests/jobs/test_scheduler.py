@@ -130,7 +130,7 @@ def test_retries_are_capped_and_errors_are_one_line(scheduler, viewer, karate):
         )
 
 
-def test_a_failure_is_tried_again_later_even_while_watched(
+def test_a_failure_is_tried_again_for_a_later_request_and_not_for_a_redraw(
     scheduler, viewer, karate, tmp_path, monkeypatch
 ):
     def read(graph, path):
@@ -140,4 +140,17 @@ def test_a_failure_is_tried_again_later_even_while_watched(
     assert finished(scheduler, watcher, job).error
     (tmp_path / "late").write_text("here now")
     monkeypatch.setattr("gnnlab.jobs.scheduler.RETRY_AFTER", 0)
-    assert finished(scheduler, watcher, job).result == "here now"
+    assert scheduler.want(watcher, job).error
+    assert finished(scheduler, viewer(), job).result == "here now"
+
+
+def test_a_result_that_was_dropped_for_memory_is_made_again_later(
+    scheduler, viewer, karate, monkeypatch
+):
+    job = Job(lambda graph: np.zeros(5_000_000), karate, stored=False)
+    finished(scheduler, viewer(), job)
+    for _ in range(2):  # the spare results go first
+        scheduler._let_go()
+    assert "too little memory" in scheduler.peek(job).error
+    monkeypatch.setattr("gnnlab.jobs.scheduler.RETRY_AFTER", 0)
+    assert len(finished(scheduler, viewer(), job).result) == 5_000_000
