@@ -5,7 +5,6 @@ A click on a point reports the index of its row; on a mean, that of its first se
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from gnnlab.training.naming import in_words
 HEIGHT = 350
 _MOST_BY_COLOUR = 6
 _HEAT = [[0, "#EE9455"], [0.65, "#F3F0EA"], [0.9, "#BBD5F7"], [1, "#6FA5F0"]]
+CLOSEST_TICKS = 0.04  # of a log axis's length
 COMPARED_AT = 32
 THUMBNAIL_NODES = 1_200
 
@@ -235,7 +235,10 @@ def _x_axis(x: str, values: Sequence[Any]) -> dict[str, Any]:
         return axis(title, type="category")
     low, high = min(values), max(values)
     if low > 0 and high >= 8 * low:
-        apart = [a for a, b in pairwise([*values, np.inf]) if b > 1.1 * a]
+        apart = [high]
+        for value in sorted(values, reverse=True):
+            if apart[0] > value * (high / low) ** CLOSEST_TICKS:
+                apart.insert(0, value)
         return style.log_axis(title, apart, range=np.log10([low / 1.08, high * 1.08]))
     margin = 0.02 * (high - low) or 0.5
     return axis(title, range=[low - margin, high + margin], tickvals=list(values))

@@ -164,6 +164,15 @@ def test_a_sweeps_caption_names_its_extremes_wherever_they_lie(x, scores, said):
     assert figure["layout"]["meta"]["caption"].endswith(said)
 
 
+def test_a_sweep_over_every_depth_has_ticks_all_along_its_axis():
+    depths = list(range(1, 65))
+    rows = pd.DataFrame({"x": depths, "test_accuracy": 0.5, "series": "GCN", "model": "gcn"})
+    drawn = curves_figure(rows.assign(seed=0, majority=0.3), "depth", depths, "test_accuracy", None)
+    ticks = np.array(drawn["layout"]["xaxis"]["tickvals"])
+    assert (ticks[0], ticks[-1]) == (1, 64)
+    assert all(1.15 < step <= 2 for step in ticks[1:] / ticks[:-1])
+
+
 @pytest.mark.parametrize("size", [40, 700, 2_000])
 def test_a_single_bridge_is_neither_rounded_nor_thinned_away(size):
     drawn = figure("graph", f"graph=barbell&size={size}")
