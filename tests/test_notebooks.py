@@ -1,6 +1,7 @@
 """Both notebooks, top to bottom, in a real kernel. A last cell checks what their text claims."""
 
 import os
+import re
 
 import nbformat
 import pytest
@@ -60,6 +61,19 @@ assert deep.test_accuracy > 0.8 > 0.5 > without_residual.test_accuracy
 """
     printed, figures = outputs_of(notebook, claims, tmp_path)
     assert (printed.count("passed  "), printed.count("FAILED"), figures) == (5, 0, 3)
+
+
+@pytest.mark.slow
+def test_the_sweep_that_the_report_asks_for_shows_what_depth_is_for(tmp_path):
+    notebook = read("assignment")
+    asked = re.search(r"Run `(.*?)`", notebook.cells[-1].source)[1]
+    layer, checks, model, *_ = (c.source for c in notebook.cells if c.cell_type == "code")
+    notebook.cells = []
+    claims = f"""{layer.replace(PLACEHOLDER, SOLUTION)}\n{checks}\n{model.partition("deep =")[0]}
+scores = {asked[:-1]}, seed=[0, 1]).set_index("depth").test_accuracy
+assert scores[[2, 4]].max() < 0.35 and scores[16].min() > 0.9
+"""
+    assert "FAILED" not in outputs_of(notebook, claims, tmp_path)[0]
 
 
 def test_the_unsolved_layer_fails_the_checks(capsys):
