@@ -17,6 +17,7 @@ from gnnlab.ui.widgets.controls import bound, control
 from gnnlab.ui.widgets.live import explained, live, need
 from gnnlab.ui.widgets.safe import Markdown, markdown, st
 from gnnlab.views.link import Link
+from gnnlab.views.table import VIEWS
 
 # These two views are shown while their runs train.
 AS_IT_GOES: dict[str, Callable[[Link], object]] = {
@@ -135,7 +136,8 @@ def reveal(guess: Answer) -> None:
             live("cure", partial(say_if_cured, link))
         for name in step.controls:
             control(name, link, link.models() if link.page == "lab" else ())
-        st.button("Open in the full page", on_click=address.go, args=(link,), width="stretch")
+        unfolded = link.but(**VIEWS[step.figure].shown_with)
+        st.button("Open in the full page", on_click=address.go, args=(unfolded,), width="stretch")
         control("present", link)
     with figure, st.container(key="lesson-figure"):
         live("lesson", partial(AS_IT_GOES.get(shown, partial(show, shown)), link))

@@ -31,6 +31,7 @@ class Panel:
     width: str = "whole"  # or "half"
     scrubber: str = ""  # its position's name in the address
     height: int = 0  # kept free while it loads
+    at: int | None = None  # where its scrubber starts, if not where the figure would
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Board:
             panel.name: {
                 "uses": [one.name for one in self._used_by(panel)],
                 "scrubber": panel.scrubber,
+                "at": panel.at,
                 "files": {
                     at: one and file_of(one) for at, one in self.recordings[panel.name].items()
                 },

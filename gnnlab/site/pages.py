@@ -25,6 +25,7 @@ from gnnlab.views.spectrum import CONSEQUENCES, with_signal
 from gnnlab.views.table import VIEWS
 
 MOST_COMBINATIONS = 21  # in a lesson's step; past it, one control moves at a time
+USUAL = "usual"  # the graph that a study was made for
 TABS = {
     "index.html": "Lab",
     "spectrum/index.html": "Spectrum",
@@ -57,7 +58,13 @@ def _panel(name: str, link: Link, side: int | None = None, **look: Any) -> Panel
 
     scrubber = "epoch" if name == "lab" else view.scrubber
     own = name if side is None else f"{name}-{side + 1}"
-    return Panel(own, view.reads, shown, scrubber=scrubber, height=view.height, **look)
+    at = link.options.given().get(scrubber)
+    return Panel(own, view.reads, shown, scrubber=scrubber, height=view.height, at=at, **look)
+
+
+def _graph_picker(names: Sequence[str]) -> Control:
+    titles = {USUAL: "The usual one"} | {name: CATALOGUE[name].title for name in names}
+    return Control("graph", "Graph", titles, USUAL)
 
 
 def _lab(grid: Grid) -> Page:
@@ -101,22 +108,22 @@ def _fields(grid: Grid) -> Page:
 
 
 def _long_range(grid: Grid) -> Page:
-    def shown(first: bool, part: str, graph: str, rewire: float) -> Clip | None:
-        is_recorded = graph != "usual" and (part != "reach" or graph in STUDIES[part].graphs)
-        link = Link("long-range").but(part=part, graph=graph if is_recorded else FAR_GRAPHS[part])
-        if part == "reach":
-            return of_view("sweep" if first else "graph", link.but(view=part), shipped_only=True)
-        return of_view(part, link.but(rewire=rewire)) if first else None
+    def shown(name: str, part: str, graph: str, rewire: float) -> Clip | None:
+        link = Link("long-range").but(
+            part=part, graph=FAR_GRAPHS[part] if graph == USUAL else graph
+        )
+        if part == "reach" and name in ("sweep", "graph"):
+            return of_view(name, link.but(view=part), shipped_only=True)
+        return of_view(part, link.but(rewire=rewire)) if part == name else None
 
     link, graphs = Link("long-range"), ("chains", "bottleneck", *grid.stops["graph"][1:3])
-    titles = {"usual": "Its own"} | {name: CATALOGUE[name].title for name in graphs}
-    controls = [grid.control("part", link), Control("graph", "Graph", titles, "usual")]
+    controls = [grid.control("part", link), _graph_picker(graphs), grid.control("rewire", link)]
     uses = "part", "graph", "rewire"
     panels = [
-        Panel("long-range", uses, partial(shown, True), scrubber="k", height=450),
-        Panel("graph", uses, partial(shown, False)),
+        Panel(name, uses, partial(shown, name), scrubber=VIEWS[name].scrubber, height=450)
+        for name in ("sweep", "squashing", "trade", "graph")
     ]
-    board = Board([*controls, grid.control("rewire", link)], panels)
+    board = Board(controls, panels)
     return Page("long-range/index.html", "Why go deep at all, and what depth cannot fix", board)
 
 
@@ -124,8 +131,9 @@ def _sweeps(grid: Grid) -> Page:
     def shown(first: bool, view: str, graph: str, measure: str) -> Clip | None:
         if view == "published":
             return of_view(view, Link("sweep").but(view=view)) if first else None
-        graphs = STUDIES[view].graphs
-        link = Link("sweep").but(view=view, graph=graph if graph in graphs else graphs[0])
+        link = Link("sweep").but(
+            view=view, graph=STUDIES[view].graphs[0] if graph == USUAL else graph
+        )
         if first:
             return of_view("sweep", link.but(measure=measure), shipped_only=True)
         return of_view("thumbnails", link, shipped_only=True) if view == "depth" else None
@@ -133,7 +141,7 @@ def _sweeps(grid: Grid) -> Page:
     link, uses = Link("sweep"), ("view", "graph", "measure")
     controls = [
         Control("view", "View", {name: study.title for name, study in STUDIES.items()}, "depth"),
-        Control("graph", "Graph", {n: CATALOGUE[n].title for n in STUDIES["depth"].graphs}, "cora"),
+        _graph_picker(STUDIES["depth"].graphs),
         grid.control("measure", link),
     ]
     panels = [

@@ -92,7 +92,7 @@ def _view(name: str, link: Link, shipped_only: bool) -> Steps:
         "below.html",
         question=view.question(*results) if view.question else None,
         note=chosen_study(link).note if name in ("sweep", "published") else "",
-        address=link.address,
+        address=link.but(**view.shown_with).address,
     )
     figure = view.drawn(link, results)
     if shipped_only:  # a study may not have the picker's graph, so it names its own

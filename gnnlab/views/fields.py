@@ -67,8 +67,22 @@ VIEWS = [
         click=_clicked,
         question=reach_question,
     ),
-    _view("jacobian", "Measured influence", _TRAINED, _jacobian, jacobian_figure),
-    _view("layer-use", "Layers drawn on", _TRAINED, _layer_use, layer_use_figure),
+    _view(
+        "jacobian",
+        "Measured influence",
+        _TRAINED,
+        _jacobian,
+        jacobian_figure,
+        shown_with={"jacobian": True},
+    ),
+    _view(
+        "layer-use",
+        "Layers drawn on",
+        _TRAINED,
+        _layer_use,
+        layer_use_figure,
+        shown_with={"layer_use": True},
+    ),
     _view(
         "sampling",
         "A sampled receptive field",
@@ -76,5 +90,6 @@ VIEWS = [
         _sampling,
         sampling_figure,
         scrubber="sample",
+        shown_with={"sampling": True},
     ),
 ]

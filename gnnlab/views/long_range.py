@@ -51,7 +51,21 @@ _PAIR = ("node", "other", "layers")
 _MEASURED = ("k", "model", "seed", "rewire", "virtual_node")
 VIEWS = [
     _view(
-        "squashing", "Squashing", (*_PAIR, *_MEASURED), _squashing, crossing_figure, scrubber="k"
+        "squashing",
+        "Squashing",
+        (*_PAIR, *_MEASURED),
+        _squashing,
+        crossing_figure,
+        scrubber="k",
+        shown_with={"part": "squashing"},
     ),
-    _view("trade", "Squashing against smoothing", _PAIR, _trade, trade_figure, scrubber="added"),
+    _view(
+        "trade",
+        "Squashing against smoothing",
+        _PAIR,
+        _trade,
+        trade_figure,
+        scrubber="added",
+        shown_with={"part": "trade"},
+    ),
 ]

@@ -135,6 +135,7 @@ VIEWS = [
         lambda link: (_hop_weights(link), link.settings.alpha),
         decay.hop_weights_figure,
         waiting="Training GPR-GNN…",
+        shown_with={"learned": True},
     ),
     _view(
         "decay",

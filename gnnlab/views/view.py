@@ -1,7 +1,7 @@
 """What a view is."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from gnnlab.figures.style import Figure
@@ -31,6 +31,7 @@ class View:
     height: int = 300  # of that place
     each_run: bool = False  # it is drawn once for each of the lab's runs
     scrubber: str = ""  # the option that holds its scrubber's position
+    shown_with: Mapping[str, Any] = field(default_factory=dict)  # the options that unfold it there
     # What a click on a point changes, or the other address that it opens.
     click: Callable[[Link, int], dict[str, Any] | Link] | None = None
     question: Callable[..., tuple[str, str]] | None = None  # from the figure's arguments

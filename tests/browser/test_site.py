@@ -17,7 +17,11 @@ TINY = Grid(STOPS | {"depth": (2, 4), "alpha": (0.1,), "beta": (0.405,), "graph"
 LESSON = """# Mine\n\n## A <b>step</b>\n\nIs $\\hat A$ symmetric?\n
 - [ ] No.\n  Look again.\n- [x] Yes.\n
 ```figure\nshow = "lab"\nlink = "?graph=karate&model=damped&versus=none&depth=2"
-controls = ["depth"]\n```\n\nWatch it."""
+controls = ["depth"]\n```\n\nWatch it.
+
+## Sampled
+\nIs it noisy?\n\n- [ ] No.\n  Look again.\n- [x] Yes.\n
+```figure\nshow = "sampling"\nlink = "?graph=karate&sample=4"\n```\n\nSee."""
 
 
 @pytest.fixture(scope="module")
@@ -98,9 +102,14 @@ def test_a_lesson_is_remembered_by_its_answers_text_and_offers_to_continue(serve
     page.reload()
     expect(page.locator(".feedback:visible")).to_contain_text("You said: No. Look again.")
     expect(page.locator(".status")).to_contain_text("Damped · depth 2")
+    page.get_by_role("link", name="Next").click()
+    page.get_by_role("button", name="Yes.").click()
+    expect(page.locator(".scrub output")).to_contain_text("4")  # where its link has the scrubber
+    live = page.get_by_role("link", name="in the app").get_attribute("href")
+    assert live.endswith("receptive-field?graph=karate&sampling=true&sample=4")
     page.get_by_role("link", name="Finish").click()
     expect(page.get_by_text("✓ finished")).to_be_visible()
-    expect(page.get_by_role("link", name="Continue at 1.1")).to_be_visible()
+    expect(page.get_by_role("link", name="Continue at 1.2")).to_be_visible()
 
 
 def test_publishing_resumes_and_touches_only_its_own_files(published):

@@ -44,6 +44,7 @@ function positionOf({ values, start }, given) {
 
 const fileOf = (panel, at) => panel.files[panel.uses.map((name) => at[name]).join(".")];
 const filesAt = (at) => Object.values(index.panels).map((panel) => fileOf(panel, at));
+const aloneAt = (at) => Object.entries(index.panels).find(([name, panel]) => name === parameters().get("figure") && fileOf(panel, at))?.[0];
 
 function positions(given = parameters()) {
   const at = Object.fromEntries(Object.entries(index.controls).map(([name, one]) => [name, positionOf(one, given.get(name))]));
@@ -79,7 +80,7 @@ let turn = Promise.resolve();
 const inTurn = () => (turn = turn.then(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))));
 
 async function showPanel(section, at) {
-  const name = section.dataset.panel, panel = index.panels[name], file = fileOf(panel, at), alone = parameters().get("figure");
+  const name = section.dataset.panel, panel = index.panels[name], file = fileOf(panel, at), alone = aloneAt(at);
   const [above, root, below] = all(":scope > div", section);
   section.hidden = !file || (alone && alone !== name);
   if (section.hidden || !section.isNear) return;
@@ -96,10 +97,15 @@ async function showPanel(section, at) {
     root.hidden = !content?.figure;
     if (!content) section.file = null;
   }
-  for (const link of all("[data-live]", below)) Object.assign(link, { href: index.app + link.dataset.live, target: "_blank" });
+  const scrubbed = parameters().get(panel.scrubber) ?? panel.at;
+  for (const link of all("[data-live]", below)) {
+    const [path, query] = link.dataset.live.split("?"), there = new URLSearchParams(query);
+    if (scrubbed != null && !content.replays) there.set(panel.scrubber, scrubbed);
+    Object.assign(link, { href: `${index.app}${path}?${there}`, target: "_blank" });
+  }
   for (const link of all("[data-alone]", below)) link.href = `?${new URLSearchParams({ ...Object.fromEntries(parameters()), figure: name })}`;
   if (content?.figure) {
-    const last = +content.figure.frames?.at(-1).name, scrubbed = parameters().get(panel.scrubber);
+    const last = +content.figure.frames?.at(-1).name;
     const replays = isNew && content.replays && scrubbed == null && !matchMedia("(prefers-reduced-motion)").matches;
     section.chart ??= new Chart(root);
     section.chart.tell = (_, value) => (content.replays && value === last ? scrubbed != null && go({ epoch: null }) : go({ [panel.scrubber]: value }));
@@ -120,7 +126,7 @@ function fetchAhead(at) {
 async function show() {
   const at = positions(), present = parameters().get("present") === "true";
   document.documentElement.classList.toggle("present", (document.getElementById("present").checked = present));
-  document.documentElement.classList.toggle("alone", parameters().get("figure") in index.panels);
+  document.documentElement.classList.toggle("alone", !!aloneAt(at));
   for (const link of all("nav a, .bar a, .contents a")) link.search = present ? "present=true" : "";
   showControls(at);
   await Promise.all(all(".panel").map((section) => showPanel(section, at)));
