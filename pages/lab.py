@@ -16,7 +16,7 @@ from gnnlab.ui.server import address
 from gnnlab.ui.widgets.controls import control, folded_controls
 from gnnlab.ui.widgets.live import live
 from gnnlab.ui.widgets.safe import Markdown, st
-from gnnlab.views.link import PINNED, Link, as_query
+from gnnlab.views.link import Link
 
 INVITATION = Markdown(
     "**Why does a deep graph network fail?** Each dot is a node as the network sees it, and "
@@ -28,7 +28,7 @@ link = address.link()
 
 
 def pin() -> None:
-    address.change(pinned=as_query(address.link().settings.given()), versus=PINNED)
+    address.go(address.link().with_pin())
 
 
 def reseed() -> None:

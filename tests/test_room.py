@@ -25,6 +25,18 @@ def test_the_room_is_never_overfull_and_only_the_absent_lose_their_place():
     assert (room.get("first", "a"), room.get("small", "c")) == (None, "C's")
 
 
+def test_a_reloaded_tab_keeps_its_upload_and_a_duplicated_one_gets_a_copy():
+    present = {"first", "twin", "third"}
+    room = Room(100, present.__contains__)
+    assert room.inherit("token", "own", "twin") == "own"  # nothing is there yet to share
+    room.hold("token", 40, "first", ["files"])
+    room.get(room.inherit("token", "own", "twin"), "twin").append("changed")
+    assert room.get("token", "first") == ["files"]
+    assert room.inherit("token", "no room", "third") == "token"
+    present.remove("first")
+    assert room.inherit("token", "fresh", "reloaded") == "token"
+
+
 def test_a_crowds_first_files_leave_room_for_someones_second():
     room, waiting = Room(420, lambda session: True), []
     for session in "abcdefghij":

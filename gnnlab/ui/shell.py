@@ -7,6 +7,7 @@ from typing import Any
 from gnnlab.errors import InputError
 from gnnlab.graphs import downloads
 from gnnlab.graphs.catalogue import LARGE_ABOVE, origin_of
+from gnnlab.ui.parts.upload import is_read
 from gnnlab.ui.server import address, engine
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.controls import control
@@ -48,7 +49,8 @@ def run_page(pages: Mapping[str, Any]) -> None:
                 control("graph", link)
             _download(str(link.settings.graph))
         _take_room(link)
-        page.run()
+        if name == "graph" or not link.is_on_upload or is_read():
+            page.run()
 
 
 def _take_room(link: Link) -> None:

@@ -30,7 +30,7 @@ def shown_runs(link: Link) -> list[Shown]:
     runs = {side: Training(*run) for side, run in enumerate(link.finished)}
     for side, settings in enumerate([] if runs else link.runs()):
         with nullcontext() if side in link.sides else suppress(InputError):
-            runs[side] = Training(graph := link.graph(settings), resolve(graph, settings))
+            runs[side] = Training(graph := link.graph_on(side), resolve(graph, settings))
     titles = legend_names([run.plan for run in runs.values()])
     named = zip(runs.items(), titles, strict=True)
     return [
@@ -83,7 +83,8 @@ def _reports(link: Link) -> tuple[Any, ...]:
     return (_each(link, layer_report),)
 
 
-_RUNS = (EVERY_SETTING, "versus", "pinned", "verdict")
+_RUNS = (EVERY_SETTING, "versus", "pinned", "pinned_on", "verdict")
+_WHY = {"below": "diagnosis"}
 _view = partial(View, page="lab", waiting="This comes when training ends.", scrubber="layer")
 _each_run = partial(_view, each_run=True)
 VIEWS = [
@@ -92,14 +93,21 @@ VIEWS = [
         "beta", "β by layer", _RUNS, lambda link: (shown_runs(link)[0].plan,), layers.beta_by_layer
     ),
     _each_run("attention", "Attention", (*_RUNS, "node"), _attention, attention_figure),
-    _each_run("diagnosis", "Where the points went", _RUNS, _diagnosis, _points),
+    _each_run("diagnosis", "Where the points went", _RUNS, _diagnosis, _points, shown_with=_WHY),
     _view("layers", "Through the layers", (*_RUNS, "tsne"), _layers, layers.layer_walk, height=420),
     *(
         _view(n, measure.title, _RUNS, _reports, partial(layers.by_layer, n))
         for n, measure in layers.BY_LAYER.items()
     ),
     *(
-        _view(f"evidence-{n}", title, _RUNS, _evidence, partial(diagnosis.evidence_figure, n))
+        _view(
+            f"evidence-{n}",
+            title,
+            _RUNS,
+            _evidence,
+            partial(diagnosis.evidence_figure, n),
+            shown_with=_WHY,
+        )
         for n, title in diagnosis.QUANTITIES.items()
     ),
 ]

@@ -48,6 +48,10 @@ class Link:
         return self.options.versus or usual
 
     @property
+    def is_on_upload(self) -> bool:
+        return any(run.graph == UPLOAD for run in self.runs())
+
+    @property
     def query(self) -> str:
         return as_query(self.values())
 
@@ -108,6 +112,21 @@ class Link:
                 "upload the files on the Graph page."
             )
         return self.upload
+
+    def with_pin(self) -> Link:
+        """With the left run kept on the right."""
+        on = self.graph().digest[:8] if self.settings.graph == UPLOAD else None
+        return self.but(versus=PINNED, pinned=as_query(self.settings.given()), pinned_on=on)
+
+    def graph_on(self, side: int) -> Graph:
+        """That of one of the lab's runs."""
+        graph, pinned_on = self.graph(self.runs()[side]), self.options.pinned_on or ""
+        if side and self.versus == PINNED and not graph.digest.startswith(pinned_on):
+            raise InputError(
+                "This run was pinned on other files, or on another reading of them. Go back to "
+                "those on the Graph page, or press Pin again."
+            )
+        return graph
 
     def runs(self) -> list[Settings]:
         """The one or two runs that the lab shows."""

@@ -51,6 +51,7 @@ class Options(Values):
 
     versus = _text("Compare with")  # a model, "none" or "pinned"
     pinned = _text("The pinned run")  # its settings, as a query
+    pinned_on = _text("The pinned run's upload")  # the start of its digest
     below = Setting(
         "layers",
         "Look closer",

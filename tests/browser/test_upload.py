@@ -130,3 +130,69 @@ def test_a_doubt_is_settled_over_the_rows_and_the_page_says_which_reading_is_in_
     page.get_by_text("g.graphml: it holds a whole graph").wait_for()
     page.get_by_text("Every page uses your files").wait_for()
     expect(page.get_by_role("combobox", name="Class column")).to_be_visible()
+
+
+def teams(*names):
+    return "id,team,year\n" + "".join(f"n{n},{names[n > 4]},y{n % 2}\n" for n in range(1, 9))
+
+
+def use(page, class_column):
+    page.get_by_role("combobox", name="Class column").click()
+    page.get_by_role("option", name=class_column).click()
+    page.get_by_text(f"Class: {class_column}.").wait_for()
+    page.get_by_role("button", name="Use this graph").click()
+    settle(page)
+
+
+@pytest.mark.slow
+def test_corrected_files_replace_the_old_ones_and_no_pin_or_node_outlives_them(visit):
+    page = visit("/graph?graph=karate")
+    upload(page, nodes=teams("red", "blue"), edges=EDGES)
+    use(page, "team")
+    go_to(page, "Receptive field")
+    page.get_by_label("Lower node").fill(MARKUP)
+    page.keyboard.press("Enter")
+    settle(page)
+    go_to(page, "Lab")
+    page.get_by_role("button", name="Pin").click()
+    page.wait_for_url(re.compile("versus=pinned"))
+    go_to(page, "Graph")
+    upload(page, nodes=teams("cat", "dog"), edges=EDGES.replace(MARKUP, "n8"))
+    use(page, "team")
+    go_to(page, "Receptive field")
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)
+    go_to(page, "Lab")
+    expect(page.locator(".gnnlab-legend")).to_contain_text("dog")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("pinned on other files")
+
+
+@pytest.mark.slow
+def test_a_duplicated_tab_has_its_own_reading_which_the_lab_waits_for(app, visit):
+    page = visit("/graph?graph=karate")
+    upload(page, nodes=teams("red", "blue"), edges=EDGES)
+    use(page, "team")
+    with page.expect_popup() as opened:
+        page.evaluate("window.open(location.href)")
+    settle(twin := opened.value)
+    for worker in app.workers():
+        worker.suspend()
+    twin.get_by_role("combobox", name="Class column").click()
+    twin.get_by_role("option", name="year", exact=True).click()
+    twin.get_by_text("Reading your files").wait_for()
+    twin.get_by_role("link", name="Lab", exact=True).click()
+    twin.wait_for_timeout(1_500)
+    for worker in app.workers():
+        worker.resume()
+    expect(twin.locator(".gnnlab-legend")).to_contain_text("y0", timeout=60_000)
+    go_to(page, "Lab")
+    for tab, name in ((page, "red"), (twin, "y0")):
+        tab.reload()
+        expect(tab.locator(".gnnlab-legend")).to_contain_text(name, timeout=60_000)
+
+
+@pytest.mark.slow
+def test_a_figure_is_titled_with_its_own_visitors_file_names(visit):
+    for name in ("alice", "bob"):
+        page = visit("/graph?graph=karate")
+        upload(page, **{name: EDGES})
+        assert name in page.locator(".plot").first.evaluate("plot => plot.layout.meta.title")

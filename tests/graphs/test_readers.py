@@ -127,6 +127,13 @@ def test_a_workbook_and_nested_archives(load):
     assert_is_the_example(load({"g.zip": zipped(inside)}))
 
 
+def test_files_of_one_name_count_once_or_are_refused(load):
+    inside = {"edges.csv": EDGES, "nodes.csv": NODES, "copy/nodes.csv": NODES}
+    assert_is_the_example(load({"g.zip": zipped(inside)}))
+    with pytest.raises(InputError, match=r"two different files are called nodes\.csv"):
+        load({"g.zip": zipped(inside | {"old/nodes.csv": NODES + "\n"})})
+
+
 @pytest.mark.parametrize(
     ("text", "edges"),
     [

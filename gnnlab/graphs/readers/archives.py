@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from gnnlab.errors import InputError
 from gnnlab.graphs.readers.source import MAX_BYTES, Source, blame, check_limit
 
 MAX_NESTING = 3
@@ -45,7 +46,13 @@ def unpacked(sources: list[Source]) -> list[Source]:
                     waiting.append(
                         (Source(PurePosixPath(name).name, data, source.on_disk), nesting + 1)
                     )
-    return found
+    by_name: dict[str, Source] = {}
+    for source in found:
+        if by_name.setdefault(source.name, source).data != source.data:
+            raise InputError(
+                f"two different files are called {source.name}. Keep one, or rename it."
+            )
+    return list(by_name.values())
 
 
 def open_zip(source: Source) -> zipfile.ZipFile:

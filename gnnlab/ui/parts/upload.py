@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,10 +58,14 @@ class Uploads:
     used: Draft | None = None
     graph: Graph | None = None  # the last good reading of `used`
 
+    def __copy__(self) -> Uploads:
+        latest = copy(self.latest)
+        return Uploads(latest, latest if self.used is self.latest else copy(self.used), self.graph)
+
     def use(self, draft: Draft) -> None:
         assert draft.read is not None
         draft.beside, self.used, self.graph = UPLOAD, draft, draft.read.graph
-        address.change(graph=UPLOAD, node=None, other=None, eigenvector=None)
+        address.change_everywhere(graph=UPLOAD, node=None, other=None, eigenvector=None)
 
     def keep(self) -> None:
         drafts = list(filter(None, (self.latest, self.used)))
@@ -74,7 +79,8 @@ def uploader() -> None:
     key = f"files-{st.session_state.setdefault('uploaders', 0)}"
 
     def received() -> None:
-        files = Files(tuple(Source(file.name, file.getvalue()) for file in st.session_state[key]))
+        newest = {file.name: file for file in st.session_state[key]}  # a correction replaces
+        files = Files(tuple(Source(name, file.getvalue()) for name, file in newest.items()))
         uploads, draft = address.uploads(), Draft(files, address.link().settings.graph)
         uploads = uploads or Uploads(draft)
         is_used = not files.sources or files == getattr(uploads.used, "files", None)
@@ -125,18 +131,23 @@ def draft_on_show(link: Link) -> Graph | None:
     return previewed
 
 
+def is_read() -> bool:
+    """Whether the upload follows the user's last choices. Until then, the page says so."""
+    uploads: Uploads | None = address.uploads()
+    return not (uploads and uploads.used) or _awaited(uploads, uploads.used) is not None
+
+
 def offer_communities(graph: Graph) -> None:
     """Where a page would train on an upload that has no classes."""
-    uploads: Uploads = address.uploads()
-    assert uploads.used is not None
+    used = address.uploads().used
     if graph.num_edges == 0:
         st.info("This graph has no classes to learn, and no edges in which to detect communities.")
-    elif (read := _awaited(uploads, uploads.used)) and uploads.used.choices.label == COMMUNITIES:
-        st.error(read.error)
-    elif read:
+    elif used.choices.label == COMMUNITIES:
+        st.error(used.read.error)
+    else:
         st.info("This graph has no classes to learn. Choose a class column on the Graph page, or:")
-        detect = {"on_click": uploads.used.choose, "kwargs": {"label": COMMUNITIES}}
-        st.button("Train on detected communities", type="primary", **detect)  # type: ignore[arg-type]
+        detect = {"on_click": used.choose, "kwargs": {"label": COMMUNITIES}}
+        st.button("Train on detected communities", type="primary", **detect)
 
 
 def _awaited(uploads: Uploads, draft: Draft) -> Read | None:

@@ -78,5 +78,5 @@ def view_chart(view: View, link: Link, draw: Callable[[], Figure], final: bool =
 
 
 def _identity(view: View, link: Link) -> Hashable:
-    narrowed = view.narrowed(link)
-    return view.name, narrowed.address, link.sides, link.upload and link.upload.digest
+    upload = link.upload and (link.upload.digest, repr(link.upload.origin))  # titles name its files
+    return view.name, view.narrowed(link).address, link.sides, upload

@@ -1,6 +1,10 @@
 // The browser's history is written here alone: one entry for each action, and none for a redraw.
 const tab = (window.gnnlabTab ??= { visit: null, confirmed: true });
 const root = new URL(document.querySelector('script[src*="static/js/"]').src.split("static/js/")[0]);
+let storage = {};
+try {
+  storage = sessionStorage;
+} catch {} // a frame may be refused it
 
 function withEmbedding(address) {
   const url = new URL(address, root);
@@ -55,16 +59,13 @@ if (!tab.pushState) {
 }
 
 export default function ({ data, setStateValue }) {
-  // The token finds this tab's upload again, after a reload too.
-  try {
-    tab.token ??= sessionStorage.gnnlabToken ??= data.token;
-  } catch {
-    tab.token ??= data.token;
-  }
+  tab.token ??= storage.gnnlabToken ?? data.token;
   const isNew = tab.session !== data.session;
   const restarted = isNew && (tab.session || tab.token !== data.token);
   Object.assign(tab, { setStateValue, session: data.session, pages: data.pages });
   if (restarted || (data.awaits && tab.visit === null)) report();
   tab.confirmed = data.visit === tab.visit;
-  if (tab.confirmed && data.move != null) push(data.move);
+  if (!tab.confirmed) return;
+  tab.token = storage.gnnlabToken = data.token; // it finds this tab's upload again, after a reload too
+  if (data.move != null) push(data.move);
 }

@@ -38,7 +38,8 @@ def tab() -> Tab:
     visit = st.session_state.get("address", {}).get("visit")
     if visit and visit["number"] != own.visit:
         own.visit, own.query, own.move = visit["number"], str(visit["query"]), None
-        own.token = str(visit.get("token") or own.token)
+        if (remembered := str(visit.get("token"))) != own.token:
+            own.token = engine.room().inherit(remembered, own.token, engine.session())
     return own
 
 
@@ -69,6 +70,13 @@ def change(**changes: Any) -> None:
     """From a callback."""
     if (changed := link().chosen(**changes)) != link():
         go(changed)
+
+
+def change_everywhere(**changes: Any) -> None:
+    """From a callback: also on the other pages, as this tab left them."""
+    left_at = tab().left_at
+    left_at |= {page: left.chosen(**changes) for page, left in left_at.items() if page != "course"}
+    change(**changes)
 
 
 def link_to(page: str) -> Link:

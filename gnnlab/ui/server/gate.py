@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -22,6 +23,7 @@ _UPLOAD = re.compile(r"/_stcore/upload_file/([^/]+)/([^/]+)$")
 class UploadGate:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
+        MultiPartParser.spool_max_size = 2 * MAX_UPLOAD_BYTES  # else it passes through the disk
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         upload = scope.get("method") == "PUT" and _UPLOAD.search(scope["path"])

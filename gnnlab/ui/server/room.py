@@ -6,6 +6,8 @@ A tab that is gone keeps its upload until the room is needed, since a closed lid
 import threading
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,6 +58,17 @@ class Room:
             if (held := self._held.get(key)) is not None:
                 held.sessions.add(session)
             return held and held.value
+
+    def inherit(self, key: str, own_key: str, session: str) -> str:
+        """The key for a new session whose browser remembers `key`. A duplicated tab gets a copy."""
+        with self._lock:
+            if (held := self._held.get(key)) is None:
+                return own_key
+            if any(map(self._is_present, held.sessions - {session})):
+                with suppress(InputError):  # sharing is better than losing it
+                    self.hold(own_key, held.size, session, copy(held.value))
+                    return own_key
+            return key
 
     def release(self, key: Hashable, session: str) -> None:
         with self._lock:
