@@ -137,7 +137,8 @@ class Link:
         if self.versus == PINNED:
             return [self.settings, _parsed(self.options.pinned).given]
         pair = [self.settings, self.settings.but(model=self.versus)]
-        for name in REMEDIES:  # one that only one of them can take is for that one
+        # A remedy that only one of them can take is for that one.
+        for name in self.given.only(REMEDIES).given():
             refused = [refusal(model_class(run.model), name, getattr(run, name)) for run in pair]
             if not all(refused):
                 pair = [

@@ -6,6 +6,7 @@ from tests import servers
 @pytest.fixture(scope="session")
 def app(tmp_path_factory):
     with servers.server(tmp_path_factory.mktemp("served")) as running:
+        assert running.log().startswith("gnnlab is running at")  # and no warning before it
         yield running
         assert "Traceback" not in running.log()
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from gnnlab.figures.style import Figure
 from gnnlab.ui.server import address
@@ -13,6 +15,14 @@ from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.views.link import Link
 from gnnlab.views.table import VIEWS
 from gnnlab.views.view import View
+
+
+@dataclass
+class _Inputs:
+    values: tuple[Any, ...]
+
+
+_on_show: WeakValueDictionary[Hashable, _Inputs] = WeakValueDictionary()
 
 
 def show(name: str, link: Link, ask: bool = False) -> None:
@@ -50,11 +60,11 @@ def _ask(question: str, measured: str) -> None:
 
 
 def inputs_of(view: View, link: Link) -> tuple[Any, ...]:
-    """Worked out once for each full run, however often a live part is redrawn."""
-    known, key = st.session_state.inputs, _identity(view, link)
-    if key not in known:
-        known[key] = view.inputs(view.narrowed(link))
-    return known[key]
+    """Worked out once, however many tabs show it and however often a live part is redrawn."""
+    key = _identity(view, link)
+    found = _on_show.get(key) or _Inputs(view.inputs(view.narrowed(link)))
+    st.session_state.inputs[key] = _on_show[key] = found  # the tabs keep it alive
+    return found.values
 
 
 def view_chart(view: View, link: Link, draw: Callable[[], Figure], final: bool = True) -> None:

@@ -1,6 +1,8 @@
 """The few scripts that run in the browser."""
 
+import inspect
 from collections.abc import Callable
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,25 +13,24 @@ from streamlit.components.v1 import declare_component
 from gnnlab.figures.browser import chart_script
 from gnnlab.machine import PACKAGE
 
-
-def _serve_plotly() -> str:
-    # Declaring a component is the public way to have Streamlit serve a folder: plotly's own.
-    return declare_component("plotly", path=str(files("plotly") / "package_data")).name
-
-
-# The first declaration searches every imported module, so it comes before torch's are there.
 _PLOTLY_SCRIPT = (
-    Path(__file__).with_name("plotly.js").read_text("utf-8").replace("COMPONENT", _serve_plotly())
+    Path(__file__)
+    .with_name("plotly.js")
+    .read_text("utf-8")
+    .replace("COMPONENT", f"{__name__}.plotly")
 )
+# Streamlit makes this search, which goes through every imported module once. Now they are few.
+inspect.getmodule(inspect.currentframe())
 
 
 def load_plotly() -> None:
     """Long before the first chart, since the browser takes a second over it."""
-    _serve_plotly()  # only a declaration inside a page's run counts
+    # Declaring a component is the public way to have Streamlit serve a folder: plotly's own.
+    declare_component("plotly", path=str(files("plotly") / "package_data"))
     st.html(f"<script>{_PLOTLY_SCRIPT}</script>", unsafe_allow_javascript=True)
 
 
-@st.cache_resource(show_spinner=False, hash_funcs={type(PACKAGE): str})
+@cache
 def component(script: Path, html: str | None = None) -> Callable[..., Any]:
     code = script.read_text(encoding="utf-8").replace("PLOTLY_SCRIPT", _PLOTLY_SCRIPT)
     code = code.replace("CHART_SCRIPT", chart_script())
