@@ -147,7 +147,7 @@ def read_json_tables(source: Source) -> list[Table]:
         raise InputError("beside other files, JSON must map each id to its features or its class.")
     if "train" in document:
         return [
-            Table(f"{source.name}, sheet {part}", tidy([[as_typed(one)] for one in ids]), header=0)
+            Table(source.name, tidy([[as_typed(one)] for one in ids]), header=0, sheet=part)
             for part, ids in document.items()
             if ids
         ]

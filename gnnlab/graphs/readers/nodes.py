@@ -107,7 +107,7 @@ def _ids_of(table: Table, used: set[str], edges: Edges, settings: Settings) -> A
         raise InputError(f"both {best[0]!r} and {best[1]!r} hold the edges' ids. Set id_column.")
     if best:
         return _from_column(table, best[0], used, asked=False)
-    if ", sheet " in table.name and not _OF_NODES.search(table.stem):
+    if table.sheet and not _OF_NODES.search(table.stem):
         return None
     own_ids = [n for n in _distinct(table) if n == table.names[0] or plain(n) in IDS]
     if own_ids or not all(map(str.isdigit, used)):

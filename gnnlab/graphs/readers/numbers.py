@@ -22,6 +22,7 @@ MOST_INDEX = 1_000_000
 _WHOLE = r"(?:\d+|\d{1,3}([., ])\d{3}(?:\1\d{3})*)"
 _NUMBER = re.compile(rf"[-+]?(?:{_WHOLE}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|[-+]?inf")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be a decimal or a thousands one
+_SAVED_AS_FLOAT = re.compile(r"(-?\d+)[.,]0*(?:[eE]\+00)?")
 _ITEM = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan"
 _LIST = re.compile(rf"[\[({{]*+\s*+(?:(?:{_ITEM})(?![-+.\d])[\s,;|]*+)*+[\])}}]*+")
 _DECORATION = str.maketrans("−．\u00a0\u202f'’", "-.    ", "$€£%")
@@ -44,7 +45,7 @@ def is_fraction(text: str) -> bool:
 
 def as_whole(text: str) -> str:
     """Without the zeros that a whole number gains when it is saved as a float."""
-    return re.sub(r"^(-?\d+)[.,]0*([eE]\+00)?$", r"\1", text)
+    return whole[1] if (whole := _SAVED_AS_FLOAT.fullmatch(text)) else text
 
 
 def matching(cells: Array, wanted: Container[str]) -> Array:

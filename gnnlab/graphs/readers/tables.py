@@ -33,12 +33,13 @@ _EXCEL_HINT = re.compile(r"\A\"?sep=.\"?\n", re.IGNORECASE)
 class Table:
     """Cells as typed, and the one reading of them, which the user can see and change."""
 
-    name: str
+    file: str
     cells: Array  # (rows, columns) of str; "" is empty
     separator: str | None = None
     encoding: str | None = None  # None if it does not matter
     decimal: str | None = None  # None where "1,234" could be either
     header: int | None = None  # its row, counted from 1; 0 if there is none; None while in doubt
+    sheet: str = ""
     names: list[str] = field(default_factory=list)
     rows: Array = field(default_factory=lambda: np.empty((0, 0)))  # the data
     holds: str = "nothing"  # or "edges" or "nodes"
@@ -53,8 +54,12 @@ class Table:
         return {fact: getattr(self, fact) for fact in facts} | {"roles": roles}
 
     @property
+    def name(self) -> str:
+        return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
+
+    @property
     def stem(self) -> str:
-        return self.name.rpartition(", sheet ")[2].lower()
+        return (self.sheet or self.file).lower()
 
 
 def read_table(source: Source, separator_name: str | None = None) -> Table:
@@ -121,9 +126,7 @@ def read_workbook(source: Source) -> list[Table]:
                 rows.append(list(map(as_typed, row)))
             if any(map(any, rows)):
                 cells = [row + [""] * (width - len(row)) for row in rows]
-                tables.append(
-                    Table(f"{source.name}, sheet {sheet.title}", tidy(cells), decimal=".")
-                )
+                tables.append(Table(source.name, tidy(cells), decimal=".", sheet=sheet.title))
     return tables
 
 
