@@ -35,7 +35,7 @@ def attention_figure(run: Shown, node: int, found: Attended) -> Figure:
         else "The virtual node"
         for n in members
     ]
-    shares = {"type": "scatter", "mode": "text", "x": 1.22 * x, "y": 1.2 * y, "hoverinfo": "skip"}
+    shares = {"type": "scatter", "mode": "text", "x": 1.28 * x, "y": 1.2 * y, "hoverinfo": "skip"}
     cut = ""
     if len(shown) < len(others):
         cut = f" Showing the {len(shown)} strongest of {len(others)} edges."
@@ -53,7 +53,7 @@ def attention_figure(run: Shown, node: int, found: Attended) -> Figure:
             f"{1 / len(sources):.1%}. Heads are averaged.{cut}"
         )
         frames.append(style.frame(layer, changes, text))
-    layout = style.square(1, (0, 1)) | {
+    layout = style.square(1, (0, 1), reach=(1.3, 1.06)) | {
         "showlegend": False,
         "meta": about([run]) | {"classes": class_key(graph)},
     }

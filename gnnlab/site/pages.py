@@ -113,7 +113,7 @@ def _long_range(grid: Grid) -> Page:
             part=part, graph=FAR_GRAPHS[part] if graph == USUAL else graph
         )
         if part == "reach" and name in ("sweep", "graph"):
-            return of_view(name, link.but(view=part), shipped_only=True)
+            return of_view(name, link.but(view=part), shipped_only=name == "sweep")
         return of_view(part, link.but(rewire=rewire)) if part == name else None
 
     link, graphs = Link("long-range"), ("chains", "bottleneck", *grid.stops["graph"][1:3])
@@ -131,9 +131,8 @@ def _sweeps(grid: Grid) -> Page:
     def shown(first: bool, view: str, graph: str, measure: str) -> Clip | None:
         if view == "published":
             return of_view(view, Link("sweep").but(view=view)) if first else None
-        link = Link("sweep").but(
-            view=view, graph=STUDIES[view].graphs[0] if graph == USUAL else graph
-        )
+        usual, *others = STUDIES[view].graphs
+        link = Link("sweep").but(view=view, graph=graph if others and graph != USUAL else usual)
         if first:
             return of_view("sweep", link.but(measure=measure), shipped_only=True)
         return of_view("thumbnails", link, shipped_only=True) if view == "depth" else None

@@ -68,9 +68,11 @@ function moved(name, position) {
 }
 
 function showControls(at) {
-  for (const [name, { values, labels }] of Object.entries(index.controls)) {
+  for (const [name, { values, labels, start }] of Object.entries(index.controls)) {
     const input = document.getElementById(name), here = String(filesAt(at));
-    Object.assign(input, { value: at[name], disabled: values.every((_, i) => String(filesAt({ ...at, [name]: i })) === here) });
+    const disabled = values.every((_, i) => String(filesAt({ ...at, [name]: i })) === here);
+    // A choice that has no effect here must not seem to name what is shown.
+    Object.assign(input, { disabled, value: disabled && input.type !== "range" ? start : at[name] });
     if (input.type === "range") input.ariaValueText = input.previousElementSibling.value = labels[at[name]];
   }
 }
