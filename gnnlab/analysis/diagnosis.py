@@ -20,6 +20,7 @@ CLEAR = 0.09  # a failure, if there are enough nodes to tell
 MOST = 2 / 3  # of the shortfall
 FITS, UNFIT = 0.93, 0.85  # training accuracy, as a share of the probe's
 WIDE_GAP = 0.35  # between training and validation accuracy
+ROOM = 0.25  # where guessing leaves less than this to gain, NEAR and CLEAR shrink with it
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Evidence:
     controls: Controls
 
     @property
+    def near(self) -> float:
+        return NEAR * scale_of(self.controls.guessing)
+
+    @property
     def reachable(self) -> float:
         """What propagation leaves. A model that beats the probe shows that it leaves more."""
         return min(max(self.controls.at_depth, self.validation), self.controls.best)
@@ -63,12 +68,16 @@ class Evidence:
     @property
     def is_near_the_best(self) -> bool:
         best = self.controls.best
-        return best - self.validation <= max(NEAR, NEAR_SHARE * (best - self.controls.guessing))
+        return best - self.validation <= max(
+            self.near, NEAR_SHARE * (best - self.controls.guessing)
+        )
 
     @property
     def is_a_little_behind(self) -> bool:
         """It has learned, and is not near the best, but not far from it either."""
-        is_short = not self.is_near_the_best and self.controls.best - self.validation < 2 * NEAR
+        is_short = (
+            not self.is_near_the_best and self.controls.best - self.validation < 2 * self.near
+        )
         return is_short and self.is_clear(self.validation, self.controls.guessing)
 
     @property
@@ -84,10 +93,10 @@ class Evidence:
         """No depth beats the features alone, and already a shallow one is worse."""
         controls = self.controls
         worse = self.is_clear(controls.features, controls.two_steps, NEAR, errors=1.5)
-        return worse and controls.with_graph <= controls.features + NEAR / 2
+        return worse and controls.with_graph <= controls.features + self.near / 2
 
     def is_clear(self, high: float, low: float, least: float = CLEAR, errors: float = 2) -> bool:
-        return is_clear(high, low, self.controls.nodes, least, errors)
+        return is_clear(high, low, self.controls.nodes, self.controls.guessing, least, errors)
 
     def wins_back_half(self, accuracy: float) -> bool:
         return accuracy - self.reachable >= self.lost_to_propagation / 2
@@ -99,9 +108,15 @@ class Evidence:
         return self.wins_back_half(accuracy) and self.is_clear(accuracy, self.reachable, least=0)
 
 
-def is_clear(high: float, low: float, nodes: int, least: float = CLEAR, errors: float = 2) -> bool:
+def scale_of(guessing: float) -> float:
+    return min((1 - guessing) / ROOM, 1)
+
+
+def is_clear(
+    high: float, low: float, nodes: int, guessing: float, least: float = CLEAR, errors: float = 2
+) -> bool:
     """Whether a difference is large, and more than some standard errors."""
-    mean = (high + low) / 2
+    mean, least = (high + low) / 2, least * scale_of(guessing)
     return high > low and high - low >= max(least, errors * math.sqrt(mean * (1 - mean) / nodes))
 
 
@@ -109,7 +124,7 @@ def causes_of(run: Evidence) -> tuple[str, ...]:
     """The one that costs the most points comes first."""
     controls = run.controls
     # The chosen epoch flatters a run, so where the edges mislead, any shortfall counts.
-    behind = max(run.validation, controls.at_depth + NEAR / 2) < controls.features
+    behind = max(run.validation, controls.at_depth + run.near / 2) < controls.features
     if run.edges_mislead and behind and run.fits is not False:
         return (GRAPH_HARMS,)
     if run.is_near_the_best:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -45,6 +46,7 @@ def probe_controls(graph: Graph, on: Settings, walk: str, depth: int, alpha: flo
     plain = dict(zip(depths, prober.after_steps(depths), strict=True))
     best_depth = max(depths, key=lambda k: plain[k].accuracy)
     best, guessing = plain[best_depth].accuracy, graph.majority_share(val)
+    beats = partial(is_clear, nodes=len(val), guessing=guessing)
     # With skips, a model could keep whichever of its layers serves it best.
     own_depths = {"none": [0], "skips": [k for k in depths if 1 <= k <= depth]}.get(walk, [depth])
     reach = max(own_depths, key=lambda k: plain[k].accuracy)
@@ -54,14 +56,14 @@ def probe_controls(graph: Graph, on: Settings, walk: str, depth: int, alpha: flo
         own = prober.after_filter(weights := hop_weights(walk, depth, alpha))
         deeper = [prober.after_filter(hop_weights(walk, MAX_DEPTH, alpha))]
     elif walk == "none":  # where its features say something, what an MLP lacks is not depth
-        deeper = [] if is_clear(own.accuracy, guessing, len(val)) else [plain[best_depth]]
+        deeper = [] if beats(own.accuracy, guessing) else [plain[best_depth]]
     hops, within_reach, rewired = float(weights @ np.arange(len(weights))), None, None
-    starved = is_clear(best, own.accuracy, len(val)) and hops <= best_depth
+    starved = beats(best, own.accuracy) and hops <= best_depth
     if hops and starved and _affordable(task):
         within_reach = prober.within(
             task.graph.adjacency, [k for k in RADII if k < depth] + [depth]
         )
-        if is_clear(within_reach, own.accuracy, len(val)):
+        if beats(within_reach, own.accuracy):
             shorter = Task(task.real, task.real_inputs, on.but(rewire=REWIRED))
             rewired = _prober(shorter).after_filter(weights).accuracy
     return Controls(

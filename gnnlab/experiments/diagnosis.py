@@ -141,6 +141,11 @@ class Diagnosis:
                 )
         if self.causes[0] == causes.TOO_SHALLOW and self.plan.model.walk == "none":
             return "what it needs is in other nodes, and at no depth does it read the edges"
+        is_starved = controls.hops < controls.best_depth and run.is_clear(
+            controls.best, run.reachable
+        )
+        if self.causes[0] == causes.OVER_FITTED and is_starved:
+            return f"{_VERDICTS[causes.OVER_FITTED]} without more help from the graph"
         best, reachable, _ = self.percentages
         return _VERDICTS[self.causes[0]].format(lost=counted(best - reachable, "point"))
 
@@ -188,6 +193,7 @@ def _inside(before: Signals | None, inside: Signals) -> Iterator[tuple[str, str]
     """From layer 1, since layer 0 may be the features, on a scale of their own.
 
     Growth is judged before training, because a network that learns well grows its signal too.
+    An initial residual carries the gradient to layer 0, past layer 1.
     """
     norms, slopes = inside.norm[1:], inside.gradient[1:]
     start = np.ones(1) if before is None else before.norm[1:]
@@ -199,7 +205,7 @@ def _inside(before: Signals | None, inside: Signals) -> Iterator[tuple[str, str]
         yield VANISHING, "With its first weights, the signal all but fades out on the way through."
     elif 0 < norms[-1] < MOST_SHRINKAGE * norms[0]:
         yield VANISHING, f"The last layer is {norms[-1] / norms[0]:.0e} of the size of the first."
-    elif 0 < slopes[0] < MOST_SHRINKAGE * slopes[-1]:
+    elif 0 < np.fmax(inside.gradient[0], slopes[0]) < MOST_SHRINKAGE * slopes[-1]:
         yield VANISHING, f"Layer 1 gets {slopes[0] / slopes[-1]:.0e} of the last layer's gradient."
     units, rows = inside.dead_units[1:], inside.dead_rows[1:] - inside.dead_rows[0]
     if units.max() >= MOST_DEAD_UNITS or rows.max() >= MOST_DEAD_ROWS:

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from itertools import product
 
+import networkx as nx
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -55,6 +56,21 @@ def test_a_shortfall_that_depth_would_mend_is_not_called_over_fitting(graph):
         best, reachable, reached = found.percentages
         assert found.causes[0] != "over-fitted" or reachable - reached >= best - reachable
         assert (graph, model, seed) != ("cora", "gcn", 0) or found.causes == ("too shallow",)
+
+
+@pytest.mark.parametrize("model", ["gcnii&depth=32", "appnp&depth=64"])
+def test_an_initial_residual_is_not_blamed_for_a_vanishing_signal(model):
+    assert [*run_of(f"sbm?model={model}&lr=1e-6").diagnose().mechanisms] == ["too small a step"]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_with_one_very_large_class_a_perfect_run_is_healthy_and_a_failed_one_is_not(seed):
+    chances, rng = [[0.02, 0.0002], [0.0002, 0.2]], np.random.default_rng(seed)
+    graph = nx.Graph(nx.stochastic_block_model([1860, 140], chances, seed=seed).edges)
+    for node, own in graph.nodes.items():
+        own |= {"label": int(node >= 1860), "x": rng.normal(size=4) + (node >= 1860)}
+    assert gnnlab.train(graph, depth=2).diagnose().causes == ("healthy",)
+    assert "healthy" not in gnnlab.train(graph, depth=64).diagnose().causes
 
 
 def test_a_second_try_that_does_not_help_names_no_mechanism():
