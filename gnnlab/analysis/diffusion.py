@@ -93,5 +93,6 @@ def propagated_matrices(graph: Graph, variant: Variant, steps: Sequence[int] = S
     order = np.argsort(graph.labels[diffusion.nodes], kind="stable")
     scale = diffusion.coordinates[order]
     step = diffusion.matrix.toarray()[np.ix_(order, order)] * scale / scale[:, None]
-    powers = [np.linalg.matrix_power(step, k) for k in steps]
-    return Powers(np.array(steps), diffusion.nodes[order], np.array(powers, dtype=np.float32))
+    powers = np.array([np.linalg.matrix_power(step, k) for k in steps])
+    powers[powers > 0] += np.finfo(np.float32).tiny  # so that none is rounded to zero
+    return Powers(np.array(steps), diffusion.nodes[order], powers.astype(np.float32))

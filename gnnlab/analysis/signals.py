@@ -43,7 +43,10 @@ class Blending:
     predicted: Array  # the same, from the signal's energy by frequency alone
     halved_at: int | None  # the first k at which the distance is at most a half
     energy: Array  # (steps, BINS), as a share of all the energy at k = 0
-    by_degree: dict[str, Array]  # the median node's relative distance to its limit
+    by_degree: dict[
+        str, Array
+    ]  # the median node's relative distance to its limit, in one component
+    components: int
 
 
 def blend(graph: Graph, variant: Variant, signal: Signal, steps: Sequence[int] = STEPS) -> Blending:
@@ -103,6 +106,7 @@ def blend(graph: Graph, variant: Variant, signal: Signal, steps: Sequence[int] =
         halved_at=halved_at,
         energy=energy / (start**2).sum(),
         by_degree={name: np.array(by_degree)[:, i] for i, (name, _) in enumerate(groups)},
+        components=len(np.unique(diffusion.components)),
     )
 
 

@@ -14,6 +14,7 @@ from gnnlab.training.samplers import sample_batch
 SIZES = (1, 2, 4, 8, 16, 32)
 LAYERS = 2
 DRAWS = 24
+ROUNDING = 1e-10  # of a squared length
 _WIDTH = 16
 
 
@@ -32,6 +33,7 @@ class SamplingStudy:
     full: Array  # which of them the full field holds
     full_size: int
     by_sampler: dict[str, Draws]
+    is_zero: bool  # the exact value; then an error is over the rows' mean squared length
 
 
 def sampling_study(graph: Graph, node: int) -> SamplingStudy:
@@ -40,6 +42,8 @@ def sampling_study(graph: Graph, node: int) -> SamplingStudy:
     x = scaled(graph.features)
     x = (x @ rng.standard_normal((x.shape[1], _WIDTH))).astype(np.float32)  # keeps lengths
     exact = (graph.a_hat[[node]] @ graph.a_hat @ x).ravel()
+    usual = float(np.mean(np.sum(x**2, axis=1))) or 1.0
+    is_zero = bool(exact @ exact < ROUNDING * usual)
     hops = hops_from(graph, [node])
     drawn = surroundings(graph, hops)
     by_sampler = {}
@@ -48,14 +52,13 @@ def sampling_study(graph: Graph, node: int) -> SamplingStudy:
         for size in SIZES:
             history: list[Array] = []
             draws = [estimate(sampler, graph, x, node, size, rng, history) for _ in range(DRAWS)]
-            error = np.mean([np.sum((value - exact) ** 2) for value, _ in draws]) / (
-                exact @ exact or 1
-            )
-            error = error if error > 1e-10 else 0.0  # exact, but for rounding
+            error = np.mean([np.sum((value - exact) ** 2) for value, _ in draws])
+            error /= usual if is_zero else exact @ exact
+            error = error if error > ROUNDING else 0.0
             rows.append((np.isin(drawn, draws[0][1]), np.mean([len(n) for _, n in draws]), error))
         by_sampler[sampler] = Draws(*map(np.array, zip(*rows, strict=True)))
     within = hops[0] <= LAYERS
-    return SamplingStudy(drawn, within[drawn], int(within.sum()), by_sampler)
+    return SamplingStudy(drawn, within[drawn], int(within.sum()), by_sampler, is_zero)
 
 
 def estimate(

@@ -13,7 +13,7 @@ from gnnlab.figures import style
 from gnnlab.figures.drawing import Drawing
 from gnnlab.figures.nodes import class_key
 from gnnlab.figures.style import BLUE, GREY, RED, Figure, axis, heading, line, on, short
-from gnnlab.graphs.graph import Array, Graph
+from gnnlab.graphs.graph import UNLABELLED, Array, Graph
 
 MOST_EIGENVALUES = 1_200
 ALIVE = 0.01
@@ -99,7 +99,7 @@ def limit_figure(graph: Graph, variant: Variant, blending: Blending) -> Figure:
     limit, flip = blending.limit[rows, channel], np.abs(blending.flip[rows, channel])
     _, distinct = np.unique(degrees, return_index=True)
     rows, curves = rows[_shown_ranks(len(rows), 600)], {"limit": limit}
-    if blending.flipping:
+    if blending.flipping and flip.max() > 1e-7:
         curves = {"higher value": limit + flip, "lower value": limit - flip}
         law = "There is no limit: on a bipartite component, each node flips between two values."
     elif scale < 1e-7:
@@ -110,7 +110,12 @@ def limit_figure(graph: Graph, variant: Variant, blending: Blending) -> Figure:
     else:
         root = "√(degree + 1)" if variant.self_loops else "√degree"
         law = f"The limit is proportional to {root} on each component"
-        law += ", not constant." if len(distinct) > 1 else ", and here all degrees are equal."
+        law += (
+            ", not constant." if len(distinct) > 1 else ", and in this one all degrees are equal."
+        )
+    law += style.ONE_COMPONENT if blending.components > 1 else ""
+    if blending.flipping and len(curves) == 1:
+        law += " On another, which is bipartite, it flips for ever."
     x = graph.degrees[blending.nodes[rows]]
     traces = [style.dots(x, None, BLUE, 5, 0.5, name="nodes", hoverinfo="x+y")]
     for (name, values), dash in zip(curves.items(), ("solid", "dash"), strict=False):
@@ -143,13 +148,19 @@ def matrix_figure(graph: Graph, powers: Powers) -> Figure:
         xaxis={"visible": False, "constrain": "domain", "range": span},
         yaxis={"visible": False, "constrain": "domain", "range": span[::-1], "scaleanchor": "x"},
     )
-    same_class = labels[:, None] == labels
+    known = labels != UNLABELLED
+    same_class, among = (
+        labels[known, None] == labels[known],
+        "" if known.all() else " between labelled nodes",
+    )
     frames = []
     for k, power in zip(powers.steps, powers.matrices, strict=True):
-        within = style.part(1 - power[~same_class].sum() / power.sum(), 1)
-        text = f"Nodes are ordered by class. {within} of Âᵏ's weight stays within a class."
-        if not graph.num_classes:
-            text = f"{style.part(np.mean(power > 0))} of Âᵏ's entries are not zero."
+        text = f"{style.part(np.mean(power > 0))} of Âᵏ's entries are not zero."
+        if (weights := power[np.ix_(known, known)]).any():
+            within = style.part(1 - weights[~same_class].sum() / weights.sum(), 1)
+            text = (
+                f"Nodes are ordered by class. {within} of Âᵏ's weight{among} stays within a class."
+            )
         top = float(np.quantile(power[power > 0], 0.99))
         frames.append(style.frame(k, {0: {"z": short(power, 4), "zmax": top}}, text))
     return style.with_frames(base, frames, "k =", start=2)

@@ -133,6 +133,7 @@ def convergence_figure(blending: Blending) -> Figure:
     step, names = blending.steps.index(8), list(groups)
     ends = [f"{groups[n][step]:.2g} at degree {n}" for n in dict.fromkeys([names[0], names[-1]])]
     caption = f"After 8 steps, the median node's relative distance is {' and '.join(ends)}."
+    caption += style.ONE_COMPONENT if blending.components > 1 else ""
     y_axis = axis("relative distance", rangemode="tozero")
     return style.figure(traces, caption, 290, xaxis=_STEP_AXIS, yaxis=y_axis)
 

@@ -81,6 +81,8 @@ def evidence_figure(
             shown.append(before := getattr(untrained, quantity))
             traces.append(line(layers, before, "before training", colour, "dot", showlegend=False))
             ends = f"from {_ends(before)} before training, and {ends} after"
+            if run.recording.outcome.best_epoch == 0:
+                ends = f"from {_ends(before)} with its first weights, which no later epoch beat"
         if quantity == "distance" and len(contraction):
             traces.append(line(layers, after[0] * contraction, "its bound", colour, "dash"))
         if quantity == "dead_units":

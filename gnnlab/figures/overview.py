@@ -6,7 +6,7 @@ from gnnlab.figures import style
 from gnnlab.figures.drawing import Drawing
 from gnnlab.figures.nodes import class_key, class_name
 from gnnlab.figures.style import Figure, axis, class_colour, class_symbol, literal
-from gnnlab.graphs.graph import Array, Graph
+from gnnlab.graphs.graph import UNLABELLED, Array, Graph
 
 MOST_NAMED_CLASSES = 12
 
@@ -23,7 +23,8 @@ def graph_figure(graph: Graph, positions: Array) -> Figure:
     largest = np.bincount(graph.components).max() / graph.num_nodes
     caption = f"The largest component holds {style.part(largest)} of the nodes."
     if np.isfinite(graph.homophily):
-        caption += f" {style.part(graph.homophily)} of the edges stay within a class."
+        among = " between labelled nodes" if UNLABELLED in graph.labels else ""
+        caption += f" {style.part(graph.homophily)} of the edges{among} stay within a class."
     if copies:
         caption = "The class of each labelled node shows only in the features of its sources."
         marker["size"] = np.where(graph.on_paper % copies.size, drawing.size, 26)

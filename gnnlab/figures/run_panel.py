@@ -118,6 +118,7 @@ def observation(graph: Graph, plan: Plan, frame: Frame) -> str:
     smv = f"SMV {spread.smv:.2f}{' over all its layers' if plan.model.jumps else ''}"
     share = style.part(spread.dead)
     dead = f" {share} are dead: all zero." if spread.dead >= 0.005 else ""
+    dot = _one_dot(graph, frame)
     if not frame.embeddings.any():
         text = "Collapsed: every node has the same embedding, so both pictures are one point."
     elif spread.on_a_line and spread.parallel and dead:
@@ -128,17 +129,20 @@ def observation(graph: Graph, plan: Plan, frame: Frame) -> str:
         text = f"Collapsed: the nodes differ almost only along one line.{dead}"
     elif spread.parallel:
         text = f"Nearly parallel: only small differences between the nodes are left.{dead}"
+    elif dot:
+        text = f"Collapsed in the largest component, though not as a whole ({smv}).{dead}"
     else:
         text = f"Not collapsed: the nodes point in different directions ({smv}).{dead}"
-    return text + _strays(graph, frame) + sample_note(graph)
+    return text + dot + sample_note(graph)
 
 
-def _strays(graph: Graph, frame: Frame) -> str:
+def _one_dot(graph: Graph, frame: Frame) -> str:
     """Beside a cloud that has shrunk to a dot, a few other dots would look as large as it."""
-    if not frame.spread.parallel or graph.num_components == 1:
+    if graph.num_components == 1:
         return ""
     inside = graph.components[graph.drawn] == np.bincount(graph.components).argmax()
-    is_dot = inside.mean() > 0.9 and np.ptp(frame.true_scale[inside], axis=0).max() < 0.1
+    size = 0.1 if frame.spread.parallel else 0.02
+    is_dot = inside.mean() > 0.75 and np.ptp(frame.true_scale[inside], axis=0).max() < size
     if is_dot and np.ptp(frame.true_scale, axis=0).max() > 0.3:
         return f" One dot is {inside.sum():,} nodes; the rest have no path to them."
     return ""

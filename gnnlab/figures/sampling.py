@@ -43,14 +43,17 @@ def sampling_figure(
     )
     unit, per = ("node", "layer") if sampler == "fastgcn" else ("neighbour", "node")
     own = study.by_sampler[sampler]
+    yardstick = "its squared size"
+    if study.is_zero:
+        yardstick = "a usual row's squared size, since the exact value here is zero"
     frames = [
         style.frame(
             size,
             {4: {"marker": drawing.lit(example, _COLOURS[sampler])}},
             f"With {counted(size, unit)} per {per}, {SAMPLERS[sampler]} touches {touched:.0f} of "
             f"the field's {study.full_size:,} nodes on average; one draw is shown. In {DRAWS} "
-            f"draws, the squared error of Â² X averaged {style.rough(variance)} times its squared "
-            "size. So few draws can miss rare, large errors, above all FastGCN's; VR-GCN's "
+            f"draws, the squared error of Â² X averaged {style.rough(variance)} times "
+            f"{yardstick}. So few draws can miss rare, large errors, above all FastGCN's; VR-GCN's "
             f"history starts empty.{drawing.note()}",
         )
         for size, example, touched, variance in zip(SIZES, *vars(own).values(), strict=True)

@@ -26,6 +26,7 @@ SYMBOLS = {"circle": "●", "square": "■", "diamond": "◆", "triangle-up": "�
 ORANGE, SKY, GREEN, RED, PINK, BLUE, LIME, BROWN, VIOLET, TEAL = PALETTE
 GREY = "#8A8F98"
 CLEAR = "rgba(0,0,0,0)"
+ONE_COMPONENT = " Showing only the component where the signal ends up largest."
 FAINT = "rgba(138,143,152,0.22)"
 HEAT: list[list[Any]] = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#7B2FBF"]]
 SIGNED = [[0, BLUE], [0.5, "#C9CCD1"], [1, RED]]

@@ -1,5 +1,6 @@
 """What the spectrum and receptive-field views say, against dense algebra."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -236,3 +237,59 @@ def test_isolated_nodes_beside_a_collapsed_cloud_are_explained(seed):
 def test_without_a_bridge_the_trade_says_what_to_set():
     with pytest.raises(NothingToShowError, match="Set Bridge to 1"):
         figure("trade", "graph=bottleneck&bridge=0")
+
+
+def own_graph(shape, label):
+    shape, rng = nx.convert_node_labels_to_integers(shape), np.random.default_rng(0)
+    for node, own in shape.nodes.items():
+        own |= {"label": label(node), "x": rng.normal(size=4) + (np.arange(4) == label(node))}
+    return gnnlab.load_graph(shape)
+
+
+def captions(name, graph, query=""):
+    """By frame; the figure's own is under None."""
+    link = VIEWS[name].panels(parse_link(f"graph=upload&{query}", upload=graph))[0]
+    drawn = VIEWS[name].figure(*done_here(VIEWS[name].inputs(link), KNOWN))
+    frames = [*drawn.get("frames", ()), drawn | {"name": None}]
+    return {one["name"]: one["layout"]["meta"]["caption"] for one in frames}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_unlabelled_nodes_are_no_class_in_the_matrix(seed):
+    graph = own_graph(nx.gnp_random_graph(60, 0.1, seed), lambda n: None if n % 3 else n % 2)
+    known = np.flatnonzero(graph.labels >= 0)
+    weights = np.linalg.matrix_power(dense_a_hat(graph), 8)[np.ix_(known, known)]
+    share = weights[graph.labels[known, None] == graph.labels[known]].sum() / weights.sum()
+    assert f"{share:.1%} of Âᵏ's weight between labelled" in captions("matrix", graph)["8"]
+
+
+def test_a_tiny_entry_of_the_matrix_is_not_zero():
+    said = captions("matrix", gnnlab.load_graph(nx.path_graph(200), label="none"))
+    assert said["256"].startswith("100% of")
+
+
+def test_a_limit_is_denied_only_for_the_component_on_show():
+    shape = nx.disjoint_union(nx.wheel_graph(20), nx.path_graph(2))
+    said = captions("limit", own_graph(shape, lambda n: n % 2), "self_loops=false&signal=classes")
+    assert said["64"].startswith("The limit is proportional to √degree")
+    assert "only the component" in said["64"]
+    assert "On another, which is bipartite" in said["64"]
+
+
+def test_an_exact_sample_of_a_value_of_zero_has_no_error():
+    said = captions("sampling", own_graph(nx.complete_graph(12), lambda n: n % 2))
+    assert "averaged 0 times a usual row's" in said["32"]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_isolated_nodes_hide_no_collapse(seed):
+    shape = nx.gnp_random_graph(100, 0.2, seed)
+    shape.add_nodes_from(range(100, 120))
+    said = captions("lab", own_graph(shape, lambda n: n % 3), "model=sgc&depth=64&verdict=false")
+    assert said[None].startswith("Collapsed in the largest component")
+    assert "One dot is 100 nodes" in said[None]
+
+
+def test_a_run_that_keeps_its_first_weights_shows_none_as_trained():
+    said = figure("evidence-norm", "graph=sbm&depth=8&lr=1e6&versus=none")["layout"]["meta"]
+    assert "with its first weights, which no later epoch beat" in said["caption"]
