@@ -24,6 +24,8 @@ def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) ->
     rows = table.dropna(subset=measure).reset_index(drop=True)
     if rows.empty:
         raise InputError("No run in this table has a result. Its column `error` says why.")
+    if not pd.api.types.is_numeric_dtype(rows[measure].infer_objects()):
+        raise InputError(f'{measure} holds text. If Excel saved it, read it with decimal=",".')
     own = [n for n in SETTINGS if n in rows and n not in ("seed", "model")]
     varying = _swept(rows, own)
     numbers = [name for name in varying if SETTINGS[name].kind in (int, float)]

@@ -75,7 +75,7 @@ def _own_study(options: Options) -> Study:
         raise InputError(f"Along and One line per are both {options.by}. Change one of them.")
     if options.by != "nothing":
         series = {
-            f"{title}, {options.by} {value}": own | {options.by: value}
+            f"{title}, {in_words(options.by, value)}": own | {options.by: value}
             for title, own in series.items()
             for value in _values(options.by, options.by_values)
         }
@@ -148,7 +148,9 @@ def _sweep_figure(
 
 
 def _open_point(link: Link, index: int) -> Link:
-    return link.in_the_lab(list(chosen_study(link).runs(link.settings))[index][2])
+    *_, asked = list(chosen_study(link).runs(link.settings))[index]
+    depth = point_on(link.graph(asked), asked).applied.given().get("depth")
+    return link.in_the_lab(asked.but(depth=depth))  # left unset, the lab would choose its own
 
 
 def _thumbnails(link: Link) -> tuple[Any, ...]:

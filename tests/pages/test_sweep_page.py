@@ -8,6 +8,7 @@ from gnnlab.settings import SETTINGS
 from gnnlab.views.link import Link
 from gnnlab.views.options import Options
 from gnnlab.views.sweeps import chosen_study
+from gnnlab.views.table import VIEWS
 from tests.helpers import ROOT
 
 
@@ -105,3 +106,12 @@ def test_choosing_homophily_as_the_axis_draws_a_curve(open_page):
     page.set("along", "homophily")
     assert not page.errors
     assert page.figures["sweep"]["data"][2]["x"] == [0.1, 0.5, 0.9]
+
+
+def test_a_point_opens_at_its_own_depth_whatever_the_lab_would_choose():
+    link = Link("sweep").but(view="own", graph="karate", models="gcn", seeds=1, recipe="paper")
+    link = link.chosen(along="recipe")
+    points, *_ = VIEWS["sweep"].inputs(link)
+    for index, point in enumerate(points):
+        run, *_ = VIEWS["lab"].inputs(VIEWS["sweep"].click(link, index))
+        assert run.plan.settings == point.applied

@@ -39,7 +39,7 @@ def show_sweep(link: Link) -> bool:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if ended:
-            graphs = ", ".join(sorted({str(point.applied.graph) for point in points}))
+            graphs = ", ".join(sorted({in_words("graph", point.applied.graph) for point in points}))
             seeds = counted(study.seeds, "seed")
             changed = link.given.only(study.controls()).given().items()
             facts = [f"{seeds} on {graphs}", *((in_words(*one)) for one in changed)]
