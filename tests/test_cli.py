@@ -35,6 +35,8 @@ def test_train_prints_one_object_with_pythons_result():
         (["train", "--depth", "65"], "depth must be a whole number from 1 to 64"),
         (["train", "--dpth", "3"], "--depth"),
         (["train", "--model", "gcm"], "'gcn'"),
+        (["sweep", "--graph", "g.csv", "--out", "./g.csv"], "the graph's own file"),
+        (["sweep", "--out", "r.xlsx"], "name it r.csv"),
     ],
 )
 def test_an_error_is_one_line_on_stderr(arguments, message):
@@ -70,6 +72,15 @@ def test_a_sweep_loses_nothing_while_excel_holds_its_file(tmp_path, monkeypatch)
     results.save(pd.DataFrame({"n": [1, 2, 3]}), is_last=True)
     found = {file.name: file.read_text().split() for file in tmp_path.iterdir()}
     assert found == {"r.csv": ["n", "1"], "r.new.csv": ["n", "1", "2", "3"]}
+
+
+def test_two_sweeps_into_one_file_lose_no_row(tmp_path):
+    sweeps = {name: _Results(tmp_path / "r.csv") for name in "ab"}
+    for count in (1, 2, 3):
+        for name, results in sweeps.items():
+            results.save(pd.DataFrame({"n": [f"{name}{n}" for n in range(count)]}))
+    rows = {row for file in tmp_path.iterdir() for row in file.read_text().split()}
+    assert rows == {"n", "a0", "a1", "a2", "b0", "b1", "b2"}
 
 
 def test_warm_covers_every_depth_of_the_opening_pair_and_the_sites_lab():

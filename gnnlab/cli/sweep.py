@@ -1,6 +1,8 @@
 """gnnlab sweep"""
 
+import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +46,8 @@ def sweep(
     lists = flags.keys() - _NOT_LISTS
     values = {n: _listed(v) if n in lists else v for n, v in given(flags, lists).items()}
     graph = values.pop("graph", "cora")
+    if out is not None:
+        _check_out(out, [graph] if isinstance(graph, str) else graph)
     planned = crossed(
         _listed(graph) if isinstance(graph, str) and not Path(graph).exists() else graph, values
     )
@@ -71,17 +75,24 @@ def sweep(
         raise InputError(f"{len(failures)} of {total} runs failed. The first: {failures.iloc[0]}")
 
 
+def _check_out(out: Path, inputs: Sequence[str]) -> None:
+    if out.suffix.lower() in (".xlsx", ".xls", ".json", ".parquet"):
+        raise InputError(f"--out writes CSV, so name it {out.with_suffix('.csv')}.")
+    if out.resolve() in (Path(name).resolve() for name in inputs):
+        raise InputError(f"{out} is the graph's own file. Choose another for --out.")
+
+
 def _listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
 class _Results:
-    """The output file, which is whole at every moment. An older one is set aside, not lost."""
+    """The output file, which is whole at every moment. Anything else in it is set aside."""
 
     def __init__(self, path: Path | None) -> None:
-        self.path, self.saved, self.is_ours = path, 0, False
+        self.path, self.saved, self.written = path, 0, ""
         if path is not None:
-            self.partial = path.with_name(f"{path.name}.partial")
+            self.partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
             try:
                 self.partial.touch()
                 self.partial.unlink()
@@ -97,10 +108,10 @@ class _Results:
             return
         self.partial.write_text(text := csv_text(table), encoding="utf-8")
         try:
-            if not self.is_ours and self.path.exists():
-                self._set_aside(self.path, text)
+            if self.path.exists():
+                self._set_aside(self.path, self.written + text)
             self.partial.replace(self.path)
-            self.is_ours = True
+            self.written = text
         except PermissionError:
             if is_last:
                 kept = self.partial.replace(_unused(self.path, "new"))
@@ -112,7 +123,7 @@ class _Results:
     @staticmethod
     def _set_aside(path: Path, text: str) -> None:
         if set(path.read_bytes().splitlines()) <= set(text.encode().splitlines()):
-            return  # an interrupted start of this very sweep
+            return  # this very sweep's, perhaps from an interrupted start
         kept = path.replace(_unused(path, "old"))
         click.echo(f"{path} held other results; they are now in {kept}.", err=True)
 
