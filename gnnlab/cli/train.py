@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gnnlab.cli.options import WithSettings, given, json_flag, models_flag
-from gnnlab.errors import InputError
 from gnnlab.settings import GRAPH_SETTINGS, Settings, with_recipe
 
 if TYPE_CHECKING:
@@ -23,7 +22,10 @@ from_flag = click.option(
 @models_flag
 @json_flag
 def train(stored: Path | None, as_json: bool, **flags: Any) -> None:
-    """Train one model. A setting left out takes the recipe's value."""
+    """Train one model. A setting left out takes the recipe's value.
+
+    To keep a record of the run, add --json > run.json.
+    """
     run = trained(stored, flags)
     from gnnlab.training.naming import full_name
     from gnnlab.training.record import record
@@ -50,22 +52,25 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> Run:
     from gnnlab import run as runs
     from gnnlab.graphs.loading import load_graph
     from gnnlab.graphs.summary import columns_in_words
-    from gnnlab.training import record
+    from gnnlab.training.record import read_record
 
-    expected = None
-    if stored is not None:
-        settings, expected = record.read_record(stored)
-        expected = None if values.keys() & set(GRAPH_SETTINGS) else expected
+    record, typed = read_record(stored) if stored else None, set(values)
+    if record:
+        settings = record.settings
         if values.get("recipe", settings.recipe).lower() != settings.recipe:
             settings = with_recipe(settings, values["recipe"])
         values = settings.given() | values
     source = values.pop("graph", "cora")
     graph = load_graph(source, **Settings(**values).only(GRAPH_SETTINGS).given())
-    if expected not in (None, record.counts(graph)):
-        raise InputError(
-            f"{stored} was made on a graph with {expected}, but {graph.name} has "
-            f"{record.counts(graph)}."
-        )
-    for note in (*columns_in_words(graph), *graph.notes):
+    if record and typed.isdisjoint(GRAPH_SETTINGS):
+        _tell(record.check_graph(graph))
+    _tell(*columns_in_words(graph), *graph.notes)
+    run = runs.train(graph, **values)
+    if record and not typed:
+        _tell(record.check_result(run.outcome))
+    return run
+
+
+def _tell(*notes: str | None) -> None:
+    for note in filter(None, notes):
         click.echo(note, err=True)
-    return runs.train(graph, **values)

@@ -2,14 +2,14 @@
 
 import json
 import shlex
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
 from gnnlab import __version__
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.graphs.graph import Graph
-from gnnlab.models.registry import model_class
+from gnnlab.models.registry import models
 from gnnlab.settings import SETTINGS, Settings, in_group
 from gnnlab.training.loop import Outcome
 from gnnlab.training.plan import Plan
@@ -37,8 +37,35 @@ def counts(graph: Graph) -> dict[str, int]:
     return {n: getattr(graph, f"num_{n}") for n in ("nodes", "edges", "features", "classes")}
 
 
-def read_record(path: Path) -> tuple[Settings, dict[str, int] | None]:
-    """Its settings and its graph's counts. Graph files are looked for beside it first."""
+class Stored(NamedTuple):
+    settings: Settings
+    facts: dict[str, Any]  # the rest of the record
+
+    def check_graph(self, graph: Graph) -> str | None:
+        """Raises InputError if it has changed. Returns a note if only its reading may have."""
+        then, now = self.facts.get("graph"), counts(graph)
+        if not isinstance(then, dict) or then == now:
+            return None
+        changes = ", ".join(
+            f"{then.get(n)} {n}, now {now[n]}" for n in now if then.get(n) != now[n]
+        )
+        text = f"The record was made on a graph with {changes}."
+        if self.facts.get("gnnlab") == __version__ or then.get("nodes") != now["nodes"]:
+            raise InputError(f"{text} To train on it all the same, name its files with --graph.")
+        return f"{text} The files have changed, or this gnnlab reads them differently."
+
+    def check_result(self, outcome: Outcome) -> str | None:
+        """A note, if the run did not come out as recorded."""
+        then, now = self.facts.get("test_accuracy"), outcome.test_accuracy
+        if not isinstance(then, int | float) or abs(then - now) < 5e-4:
+            return None
+        return (
+            f"The record has test accuracy {then:.1%}, and this run {now:.1%}. The data, the "
+            "model's code, gnnlab or the processor's rounding differs."
+        )
+
+
+def read_record(path: Path) -> Stored:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise ValueError("it is too large")
@@ -50,17 +77,25 @@ def read_record(path: Path) -> tuple[Settings, dict[str, int] | None]:
                 f"it has version {stored['version']!r}, and this gnnlab reads {VERSION}. Upgrade "
                 "gnnlab."
             )
-        model_class(stored["settings"].get("model", "gcn"))  # it may declare some of the settings
+        if (model := stored["settings"].get("model", "gcn")).strip().lower() not in models():
+            raise InputError(f"its model {model!r} is not built in. Name its file with --models.")
         settings = Settings(**stored["settings"])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except KeyError as error:
+        raise InputError(f"{path} is not a run record: it lacks {error}.") from error
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not a run record: {error}") from error
     if settings.graph not in CATALOGUE:
         names = [settings.graph] if isinstance(settings.graph, str) else settings.graph
-        beside = tuple(str(path.parent / n) if (path.parent / n).exists() else n for n in names)
+        beside = tuple(_found(name, path.parent) for name in names)
         settings = settings.but(graph=beside[0] if len(beside) == 1 else beside)
-    return settings, stored.get("graph")
+    return Stored(settings, stored)
+
+
+def _found(name: str, beside: Path) -> str:
+    places = beside / name, Path(name), beside / PureWindowsPath(name).name  # either kind of slash
+    return str(next(filter(Path.exists, places), name))
 
 
 def python_snippet(plan: Plan) -> str:

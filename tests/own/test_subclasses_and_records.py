@@ -12,7 +12,7 @@ import gnnlab
 from gnnlab.inspection.export import embeddings_csv
 from gnnlab.models.jknet import JKNetLSTM
 from gnnlab.training.memory import estimated_bytes
-from gnnlab.training.record import python_snippet, read_record, record
+from gnnlab.training.record import Stored, python_snippet, read_record, record
 from tests.helpers import ROOT, command
 
 EXAMPLES = ROOT / "data" / "examples"
@@ -214,3 +214,24 @@ def test_a_subclass_is_read_and_sized_as_its_parent_is(karate):
     runs = [gnnlab.train(karate, model=name, epochs=2) for name in ("jknet-lstm", "mine")]
     assert len({estimated_bytes(karate, run.plan, 32, 64) for run in runs}) == 1
     assert all("reads all layers" in gnnlab.plot(run, "smv").layout.title.text for run in runs)
+
+
+def test_a_replay_says_when_it_differs_and_an_older_record_survives_a_new_reading(karate):
+    run = gnnlab.train(karate, epochs=5)
+    facts = record(karate, run.plan, run.outcome)
+    assert Stored(run.settings, facts).check_result(run.outcome) is None
+    facts |= {"test_accuracy": 0.01, "graph": facts["graph"] | {"classes": 3}}
+    assert "has test accuracy 1.0%" in Stored(run.settings, facts).check_result(run.outcome)
+    older = Stored(run.settings, facts | {"gnnlab": "0.1.0"})
+    assert "3 classes, now 2. The files have changed, or" in older.check_graph(karate)
+    with pytest.raises(gnnlab.InputError, match="3 classes, now 2"):
+        Stored(run.settings, facts).check_graph(karate)
+
+
+@pytest.mark.parametrize("name", ["q/edges.csv", "/gone/edges.csv", "C:\\gone\\edges.csv"])
+def test_a_records_files_are_found_beside_it_after_a_move(tmp_path, name):
+    (tmp_path / "edges.csv").touch()
+    stored = json.loads(VERSION_1)
+    stored["settings"]["graph"] = name
+    (tmp_path / "run.json").write_text(json.dumps(stored))
+    assert read_record(tmp_path / "run.json").settings.graph == str(tmp_path / "edges.csv")

@@ -28,7 +28,7 @@ class Source:
 
     @classmethod
     def from_path(cls, path: Path) -> Source:
-        with blame(path.name):
+        with blame(path.name if path.exists() else str(path)):
             check_limit(path.stat().st_size, MAX_BYTES, "bytes")
             return cls(path.name, path.read_bytes(), on_disk=True)
 
