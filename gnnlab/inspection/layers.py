@@ -71,14 +71,14 @@ def embeddings(graph: Graph, plan: Plan, outcome: Outcome, layer: int | None = N
     """One layer's output, or the last representation."""
     numbers = count()
     seen = look(
-        graph, plan, outcome, lambda h, t: as_array(h, t) if next(numbers) == layer else None
+        graph, plan, outcome, lambda h, t: as_array(h, t).copy() if next(numbers) == layer else None
     )
     if layer is None:
         return seen.evaluation.representation.numpy()
     last = len(seen.trace.layers) - 1
     if not (isinstance(layer, int | np.integer) and 0 <= layer <= last):
         raise InputError(f"layer must be a whole number from 0 to {last}, not {layer!r}.")
-    return seen.trace.layers[layer].copy()
+    return seen.trace.layers[layer]
 
 
 def final_tsne(graph: Graph, plan: Plan, outcome: Outcome) -> Array:

@@ -4,7 +4,7 @@ Where each layer's Jacobian at one node is that of Âᵏ, or of APPNP's mixture,
 around a layer, a diagnosis can repeat the model's propagation without its weights.
 """
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -54,15 +54,29 @@ def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -
         moving = [step for step in steps if step is None or step.depth]
         if None not in moving and not _has_skips(stops):
             known = [step for step in moving if step]
-            if not known:
+            if not (known or layout.take_edges):  # else a gate may only be closed so far
                 return counted._replace(walk="none")
-            if len(known) == 1 or all(step.walk == "plain" for step in known):
+            if len(known) == 1 or {step.walk for step in known} == {"plain"}:
                 return known[0]._replace(depth=sum(step.depth for step in known))
-        if not layout.take_edges:  # its weights need not be as many as its steps
-            hops = hops_from(graph, [node])[0]
-            reach = sum(hops[(row > 0) & np.isfinite(hops)].max(initial=0) for row in rows)
-            return Propagation("unknown", max(int(reach), counted.depth))
+        hops = hops_from(graph, [node])[0]
+        reaches = [int(hops[(row > 0) & np.isfinite(hops)].max(initial=0)) for row in rows]
+        if sum(reaches) > counted.depth:  # its layers are fewer than its steps
+            # To reach everything at once, a layer may only have a norm over all nodes.
+            is_local = not layout.take_edges or max(reaches) < hops[np.isfinite(hops)].max()
+            steps_taken = sum(reaches) if is_local else counted.depth
+            return Propagation("unknown", max(steps_taken, _rounds(model, x, adj)))
     return counted
+
+
+def _rounds(model: Wrapper, x: Any, adj: Adjacency) -> int:
+    """How often PyG's layers pass messages in one forward."""
+    calls: list[None] = []
+    with ExitStack() as hooks, torch.no_grad():
+        for part in model.module.modules():
+            if hook := getattr(part, "register_propagate_forward_hook", None):
+                hooks.enter_context(hook(lambda *_: calls.append(None)))
+        model(x, adj)
+    return len(calls)
 
 
 def _influence(first: Tensor, last: Tensor, node: int) -> Array:

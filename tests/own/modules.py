@@ -6,7 +6,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F  # noqa: N812
 from torch import nn
-from torch_geometric.nn import APPNP, GCNConv, SGConv
+from torch_geometric.nn import APPNP, GatedGraphConv, GCNConv, SGConv
 
 
 def a_hat(edge_index, nodes):
@@ -85,3 +85,23 @@ class Unrolled(nn.Linear):
 
 def simple(in_channels, hidden_channels, num_layers, out_channels):
     return SGConv(in_channels, out_channels, K=num_layers, cached=True)
+
+
+class Recurrent(nn.Module):
+    """One layer that takes twelve steps."""
+
+    def __init__(self, features, classes):
+        super().__init__()
+        self.input, self.conv = nn.Linear(features, classes), GatedGraphConv(classes, 12)
+
+    def forward(self, x, edge_index):
+        return self.conv(self.input(x), edge_index)
+
+
+class InPlace(nn.Module):
+    def __init__(self, features, classes):
+        super().__init__()
+        self.first, self.second = GCNConv(features, 8), GCNConv(8, classes)
+
+    def forward(self, x, edge_index):
+        return self.second(self.first(x, edge_index).relu_(), edge_index)

@@ -163,6 +163,8 @@ def test_without_a_val_mask_the_other_masks_are_kept(data, leftover):
         (lambda f, c: GAT(f, 16, 3, c), "unknown", 3),
         (modules.Residual, "unknown", 3),
         (modules.Unrolled, "unknown", 3),
+        (modules.Recurrent, "unknown", 12),
+        (lambda f, c: GCN(f, 16, 3, c, norm="graph_norm"), "unknown", 3),
     ],
 )
 def test_its_propagation_is_measured_and_never_assumed(graph, make, walk, depth):
@@ -171,6 +173,20 @@ def test_its_propagation_is_measured_and_never_assumed(graph, make, walk, depth)
     torch.manual_seed(0)
     plan = gnnlab.examine(make(*sizes(data)), data).plan
     assert (plan.model.walk, plan.depth) == (walk, depth)
+
+
+def test_a_hub_that_hears_from_nobody_does_not_make_a_gcn_an_mlp(data):
+    hub = data.edge_index[1].bincount().argmax()
+    data.edge_index = data.edge_index[:, data.edge_index[1] != hub]
+    features, classes = sizes(data)
+    assert gnnlab.examine(GCN(features, 8, 2, classes), data).plan.model.walk == "unknown"
+
+
+def test_an_activation_in_place_does_not_reach_a_named_layers_embeddings(data):
+    net = modules.InPlace(*sizes(data))
+    expected = net.first(data.x, data.edge_index).detach()
+    found = gnnlab.examine(net, data, layers=["first", "second"]).embeddings(1)
+    assert np.allclose(found, expected, atol=1e-5)
 
 
 def test_a_diagnosis_tells_over_smoothing_from_a_failure_to_train():
