@@ -51,6 +51,7 @@ class Evidence:
     training: float
     validation: float
     controls: Controls
+    retried: float | None = None  # the best second try with other training, if clearly better
 
     @property
     def near(self) -> float:
@@ -59,7 +60,9 @@ class Evidence:
     @property
     def reachable(self) -> float:
         """What propagation leaves. A model that beats the probe shows that it leaves more."""
-        return min(max(self.controls.at_depth, self.validation), self.controls.best)
+        return min(
+            max(self.controls.at_depth, self.validation, self.retried or 0), self.controls.best
+        )
 
     @property
     def lost_to_propagation(self) -> float:
@@ -153,13 +156,16 @@ def _of_propagation(run: Evidence) -> str | None:
     if controls.hops <= controls.best_depth and run.wins_back_half(controls.deeper):
         return TOO_SHALLOW if run.recovers(controls.deeper) else None
     if controls.hops <= controls.best_depth:  # more of it would have made up for the few labels
-        return _of_training(run)
+        has_lost_more = run.is_clear(run.reachable, run.validation)
+        return cause if (cause := _of_training(run)) == OVER_FITTED or has_lost_more else None
     if run.edges_mislead:
         return GRAPH_HARMS
     return OVER_SMOOTHED if controls.certain and controls.hops > 2 else None
 
 
 def _of_training(run: Evidence) -> str | None:
+    if run.retried is not None:
+        return FAILED
     if run.fits and run.is_clear(run.training, run.validation):
         return OVER_FITTED
     return FAILED if run.fits is False else None

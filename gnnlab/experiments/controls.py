@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from gnnlab.analysis.diagnosis import FAILED, Controls, Evidence, causes_of, is_clear
+from gnnlab.analysis.diagnosis import HEALTHY, Controls, Evidence, causes_of, is_clear
 from gnnlab.analysis.filters import hop_weights
 from gnnlab.analysis.probe import Prober
 from gnnlab.experiments.run_jobs import Sliced, Training
@@ -114,7 +114,7 @@ def suspects(plan: Plan) -> dict[str, Plan]:
 
 
 class SecondTry(Sliced[float]):
-    """Another plan's validation accuracy; but NaN, at once, unless the first failed to train."""
+    """Another plan's validation accuracy; but NaN, at once, if the first is healthy."""
 
     def __init__(self, first: Training, plan: Plan) -> None:
         controls = controls_job(first.graph, first.plan)
@@ -124,7 +124,7 @@ class SecondTry(Sliced[float]):
 def try_again(
     graph: Graph, plan: Plan, state: Checkpoint, budget: float, first: Outcome, controls: Controls
 ) -> Checkpoint | float:
-    if FAILED not in causes_of(evidence_of(first, controls)):
+    if HEALTHY in causes_of(evidence_of(first, controls)):
         return math.nan
     state, _ = advance(graph, plan, state, budget, draw=False)
     return state if state.outcome is None else state.outcome.val_accuracy

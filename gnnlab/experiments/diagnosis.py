@@ -1,7 +1,7 @@
 """One verdict on a run, with its mechanism, in words."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any
 
@@ -139,6 +139,8 @@ class Diagnosis:
                 return (
                     f"its shortfall is too small to explain from {counted(controls.nodes, 'node')}"
                 )
+        if self.causes[0] == causes.FAILED and run.fits is not False:
+            return "its training settings hold it back"
         if self.causes[0] == causes.TOO_SHALLOW and self.plan.model.walk == "none":
             return "what it needs is in other nodes, and at no depth does it read the edges"
         is_starved = controls.hops < controls.best_depth and run.is_clear(
@@ -171,17 +173,19 @@ def diagnose(
     controls: Controls,
     before: Signals | None,
     after: Signals | None,
-    tries: Mapping[str, float | None],
+    tries: Mapping[str, float],
 ) -> Diagnosis:
-    """The causes need only the first three. What is None is not there yet."""
+    """The signals only add mechanisms, and are None until they are there."""
     evidence = tried.evidence_of(run.outcome, controls)
+    better = {
+        name: one for name, one in tries.items() if evidence.is_clear(one, evidence.validation)
+    }
+    evidence = replace(evidence, retried=max(better.values(), default=None))
     found, mechanisms = causes_of(evidence), {}
     if plan.model.is_random and found != (causes.HEALTHY,):
         found = (causes.INCONCLUSIVE,)
     if causes.FAILED in found:
-        for name, accuracy in tries.items():
-            if accuracy is not None and evidence.is_clear(accuracy, evidence.validation):
-                mechanisms[name] = _SECOND_TRIES[name].format(accuracy)
+        mechanisms = {name: _SECOND_TRIES[name].format(one) for name, one in better.items()}
         if run.outcome.diverged_at is not None:
             mechanisms[EXPLODING] = "Later the loss became NaN."
         if (before is not None or not plan.trains) and after is not None and len(after.norm) > 2:

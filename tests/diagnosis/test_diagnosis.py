@@ -73,6 +73,25 @@ def test_with_one_very_large_class_a_perfect_run_is_healthy_and_a_failed_one_is_
     assert "healthy" not in gnnlab.train(graph, depth=64).diagnose().causes
 
 
+@pytest.mark.parametrize(
+    ("case", "mechanism"),
+    [
+        ("sbm?model=sgc&depth=28&pair_norm=true&lr=0.003", "too small a step"),
+        ("chains?model=sage-mean&depth=8&epochs=3", "an early stop"),
+        pytest.param(
+            "bottleneck?model=sage-mean&depth=8&lr=1", "too large a step", marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_what_other_training_cures_is_not_blamed_on_the_graph(case, mechanism):
+    found = run_of(case).diagnose()
+    assert (found.causes, mechanism in found.mechanisms) == ((FAILED,), True)
+
+
+def test_a_run_that_loses_nothing_to_training_has_not_failed_to_train():
+    assert FAILED not in run_of("cora?model=mlp&objective=unsupervised").diagnose().causes
+
+
 def test_a_second_try_that_does_not_help_names_no_mechanism():
     found = run_of("sbm?model=mlp&depth=48&lr=1e-4").diagnose()
     assert "too small a step" not in found.mechanisms

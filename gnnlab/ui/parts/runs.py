@@ -93,8 +93,10 @@ def _panel(
         outcome = recording.outcome
         frame, share, score = outcome.frame, 1.0, outcome.test_accuracy
         status = outcome.summary
-        if results and results[2] is not None:  # the controls; its mechanism may follow later
-            diagnosis = diagnose(run.plan, recording, *results[2:])
+        if results:
+            controls, before, after, tries = results[2:]
+            if None not in (controls, *tries.values()):  # a mechanism may follow later
+                diagnosis = diagnose(run.plan, recording, controls, before, after, tries)
     elif frame is not None:
         history = history[column(history, "epoch") <= frame.epoch]
         status, share = f"Epoch {frame.epoch} of {epochs}", frame.epoch / epochs
