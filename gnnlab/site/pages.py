@@ -134,7 +134,8 @@ def _sweeps(grid: Grid) -> Page:
         usual, *others = STUDIES[view].graphs
         link = Link("sweep").but(view=view, graph=graph if others and graph != USUAL else usual)
         if first:
-            return of_view("sweep", link.but(measure=measure), shipped_only=True)
+            link = link if view == "degree" else link.but(measure=measure)  # that has only one
+            return of_view("sweep", link, shipped_only=True)
         return of_view("thumbnails", link, shipped_only=True) if view == "depth" else None
 
     link, uses = Link("sweep"), ("view", "graph", "measure")

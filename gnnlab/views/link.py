@@ -115,7 +115,7 @@ class Link:
 
     def with_pin(self) -> Link:
         """With the left run kept on the right."""
-        on = self.graph().digest[:8] if self.settings.graph == UPLOAD else None
+        on = self.upload.digest[:8] if self.upload and self.settings.graph == UPLOAD else None
         return self.but(versus=PINNED, pinned=as_query(self.settings.given()), pinned_on=on)
 
     def graph_on(self, side: int) -> Graph:

@@ -214,3 +214,20 @@ def test_back_or_a_click_at_the_very_moment_of_a_redraw_is_not_lost(app, page):
     page.evaluate(WITH_THE_NEXT_TICK)
     page.go_back()
     expect(page.locator(".gnnlab-about").first).to_contain_text("seed 0", timeout=15_000)
+
+
+@pytest.mark.slow
+def test_back_as_the_next_pages_reply_arrives_ends_on_the_page_of_the_address(app, page):
+    there_and_back = """(gap) => {
+        document.querySelector("a[data-testid*=Nav][href*=spectrum]").click();
+        setTimeout(() => history.back(), gap);
+    }"""
+    with servers.delaying_proxy(app.port, 0.15) as url:
+        page.goto(f"{url}/graph?graph=karate")
+        servers.settle(page)
+        for gap in range(230, 350, 10):  # around the reply's own 300 ms
+            page.evaluate(there_and_back, gap)
+            page.wait_for_timeout(1_200)
+            expect(page).to_have_title("Graph · gnnlab", timeout=10_000)
+            servers.settle(page)
+        page.goto("about:blank")

@@ -142,3 +142,9 @@ def test_a_slider_move_does_not_draw_what_was_never_scrolled_to(open_page):
     page = Page("lab", {"graph": "karate", "depth": 2}, scrolled_to=()).set("depth", 3)
     assert set(page.figures) == {"run-0", "run-1"}
     assert "layers" in open_page("lab", graph="karate", depth=3).figures
+
+
+def test_a_pin_without_the_upload_keeps_the_explanation(open_page):
+    page = open_page(graph="upload")
+    page.app.session_state["tab"].visit = 1.0  # the browser has said that it has no upload
+    assert "a link cannot carry an upload" in page.settle().click("Pin").errors[0]

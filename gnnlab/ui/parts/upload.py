@@ -6,6 +6,8 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from gnnlab.errors import InputError
 from gnnlab.graphs.communities import COMMUNITIES
 from gnnlab.graphs.graph import Graph
@@ -32,6 +34,7 @@ NOT_ARRIVED = (
 )
 BRIEF_SECONDS = 1.0
 GRAPH_TO_COME = 2  # times its files: room is taken before a worker is spent on them
+_NO_NODES = dict.fromkeys(("node", "other", "eigenvector"))
 _OF_COLUMNS = {"label", "feature_columns", "split"}  # any other choice may change the columns
 
 
@@ -65,7 +68,12 @@ class Uploads:
     def use(self, draft: Draft) -> None:
         assert draft.read is not None
         draft.beside, self.used, self.graph = UPLOAD, draft, draft.read.graph
-        address.change_everywhere(graph=UPLOAD, node=None, other=None, eigenvector=None)
+        address.change_everywhere(graph=UPLOAD, **_NO_NODES)
+
+    def follow(self, graph: Graph) -> None:
+        if self.graph is not None and not np.array_equal(graph.node_names, self.graph.node_names):
+            address.change_everywhere(**_NO_NODES)
+        self.graph = graph
 
     def keep(self) -> None:
         drafts = list(filter(None, (self.latest, self.used)))
@@ -162,7 +170,7 @@ def _awaited(uploads: Uploads, draft: Draft) -> Read | None:
             draft.read = found.result or Read([], error=found.error)
             _keep(uploads, draft)
             if draft is uploads.used and draft.read.graph is not None:  # every page follows
-                uploads.graph = draft.read.graph
+                uploads.follow(draft.read.graph)
             st.rerun()
         st.info(f"Reading your files… {queue_note()}")
 

@@ -65,6 +65,9 @@ export default function ({ data, setStateValue }) {
   Object.assign(tab, { setStateValue, session: data.session, pages: data.pages });
   if (restarted || (data.awaits && tab.visit === null)) report();
   tab.confirmed = data.visit === tab.visit;
+  // A late reply from the page just left makes Streamlit ask for that page again.
+  const here = location.pathname.slice(root.pathname.length);
+  if (tab.confirmed && here in data.pages && here !== data.page) dispatchEvent(new PopStateEvent("popstate"));
   if (!tab.confirmed) return;
   tab.token = storage.gnnlabToken = data.token; // it finds this tab's upload again, after a reload too
   if (data.move != null) push(data.move);

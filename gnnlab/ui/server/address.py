@@ -110,6 +110,7 @@ def arrive(page: str, pages: Iterable[str]) -> None:
         "awaits": awaits_token(),
         "visit": own.visit,
         "move": own.move,
+        "page": Link(page).address,
         "pages": addresses,
     }
     script = Path(__file__).with_suffix(".js")

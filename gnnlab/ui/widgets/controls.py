@@ -37,7 +37,9 @@ def bound(
     held[name], key = (generation, value), f"control-{name}-{generation}"
 
     def changed() -> None:
-        if (new := st.session_state[key]) != held[name][1] and held[name][0] == generation:
+        if (new := st.session_state.get(key, held[name][1])) != held[name][1] and held[name][
+            0
+        ] == generation:
             held[name] = generation, new
             (apply or (lambda new: address.change(**{name: new})))(new)
             st.rerun()  # the whole page, also from a widget inside a live part

@@ -9,7 +9,8 @@ export default function ({ data, parentElement: host, setTriggerValue }) {
   // Until the charts above it are drawn, it is higher up than it will be, and would delay them.
   const isNeeded = () => !data.below || (areChartsDrawn() && (isInView() || hasItsTurn()));
   function tick() {
-    if (!isNeeded()) return after(LOOK_MS);
+    // Until the last Back is confirmed, this part may belong to a page that is gone.
+    if (!isNeeded() || window.gnnlabTab?.confirmed === false) return after(LOOK_MS);
     // Streamlit merges triggers that fire together, and then redraws only one of their parts.
     if (Date.now() - window.gnnlabTickedAt < APART_MS) return after(APART_MS);
     setTriggerValue("tick", (window.gnnlabTickedAt = Date.now()));
