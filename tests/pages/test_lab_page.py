@@ -148,3 +148,15 @@ def test_a_pin_without_the_upload_keeps_the_explanation(open_page):
     page = open_page(graph="upload")
     page.app.session_state["tab"].visit = 1.0  # the browser has said that it has no upload
     assert "a link cannot carry an upload" in page.settle().click("Pin").errors[0]
+
+
+def test_a_chart_is_the_same_message_only_while_it_stays_on_screen(open_page):
+    def sent():
+        return next(one.proto.bytes for one in page.app.get("bidi_component") if one.proto.bytes)
+
+    page = open_page(graph="karate", depth=2, versus="none")
+    first, figure = sent(), page.figures["run-0"]
+    page.settle()
+    assert sent() == first
+    assert page.set("depth", 3).set("depth", 2).figures["run-0"] == figure
+    assert sent() != first

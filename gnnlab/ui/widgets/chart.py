@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 from gnnlab.figures.alone import with_header
 from gnnlab.figures.browser import as_json
 from gnnlab.figures.style import Figure
+from gnnlab.ui.server.address import tab
 from gnnlab.ui.server.scripts import component
 from gnnlab.ui.widgets.safe import st
 
@@ -38,13 +39,27 @@ def chart(
             handle(value)
             st.rerun()
 
-    head = orjson.dumps({"name": name, "at": at, "clickable": on_click is not None})
+    packed = _pack(draw) if same is None else _shared(same, draw)
+    head = {"name": name, "at": at, "clickable": on_click is not None}
+    head["version"] = _version(name, hash((packed, at, tab().visit)))
     component(Path(__file__).with_suffix(".js"), _HTML)(
         key=f"chart-{name}",
-        data=head + b"\n" + (_pack(draw) if same is None else _shared(same, draw)),
+        data=orjson.dumps(head) + b"\n" + packed,
         on_click_change=lambda: reported("click", on_click),
         on_scrub_change=lambda: reported("scrub", on_scrub),
     )
+
+
+def _version(name: str, content: int) -> int:
+    """It makes a figure that comes back a new message.
+
+    For one that it has sent before, Streamlit sends a reference. The browser may have dropped an
+    old one while that was on its way, and then ends the page.
+    """
+    last: dict[str, tuple[int, int]] = st.session_state.setdefault("charts", {})
+    before, version = last.get(name, (content, 0))
+    last[name] = content, version + (content != before)
+    return last[name][1]
 
 
 def _pack(draw: Callable[[], Figure]) -> bytes:
