@@ -68,6 +68,7 @@ def test_after_a_closed_lid_the_first_move_counts_and_the_upload_is_there(tmp_pa
             page, edges=EDGES, nodes="id,class\n" + "".join(f"n{n},{n % 2}\n" for n in range(1, 9))
         )
         page.get_by_role("button", name="Use this graph").click()
+        page.wait_for_url("**graph=upload")
         go_to(page, "Lab")
         lid["open"] = False
         for socket in sockets:

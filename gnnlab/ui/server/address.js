@@ -26,7 +26,7 @@ function push(address) {
 // As state and not as a trigger, so that no later message can crowd it out.
 function report() {
   const visit = { number: (tab.visit = Math.random()), query: location.search.slice(1), token: tab.token };
-  tab.confirmed = false;
+  Object.assign(tab, { confirmed: false, reportedAt: Date.now() });
   setTimeout(() => tab.setStateValue("visit", visit));
 }
 

@@ -8,9 +8,10 @@ export default function ({ data, parentElement: host, setTriggerValue }) {
   const hasItsTurn = () => Date.now() - drawnAt > data.below.ms && !document.querySelector("[data-gnnlab-first=true]");
   // Until the charts above it are drawn, it is higher up than it will be, and would delay them.
   const isNeeded = () => !data.below || (areChartsDrawn() && (isInView() || hasItsTurn()));
+  // Until the last Back is confirmed, its page may be gone. If that takes long, a tick repeats the Back.
+  const mayBeGone = (tab = window.gnnlabTab) => tab && !tab.confirmed && Date.now() - tab.reportedAt < RETRY_MS;
   function tick() {
-    // Until the last Back is confirmed, this part may belong to a page that is gone.
-    if (!isNeeded() || window.gnnlabTab?.confirmed === false) return after(LOOK_MS);
+    if (!isNeeded() || mayBeGone()) return after(LOOK_MS);
     // Streamlit merges triggers that fire together, and then redraws only one of their parts.
     if (Date.now() - window.gnnlabTickedAt < APART_MS) return after(APART_MS);
     setTriggerValue("tick", (window.gnnlabTickedAt = Date.now()));
