@@ -58,13 +58,14 @@ class Diagnosis:
     @property
     def headline(self) -> str:
         """Its first words."""
-        first, *others = self.causes
+        how = f" ({', '.join(self.mechanisms)})" if self.mechanisms else ""
+        first, *others = (one + how if one == causes.FAILED else one for one in self.causes)
         text = first.capitalize() + "".join(f", and {cause}" for cause in others)
         if first == causes.INCONCLUSIVE and others:
             text = f"Inconclusive, though in part {others[0]}"
         elif first == causes.INCONCLUSIVE and self.evidence.is_a_little_behind:
             text = "A little behind (inconclusive)"
-        return f"{text} ({', '.join(self.mechanisms)})" if self.mechanisms else text
+        return text
 
     @property
     def sentence(self) -> str:

@@ -63,6 +63,7 @@ def test_an_initial_residual_is_not_blamed_for_a_vanishing_signal(model):
     assert [*run_of(f"sbm?model={model}&lr=1e-6").diagnose().mechanisms] == ["too small a step"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])
 def test_with_one_very_large_class_a_perfect_run_is_healthy_and_a_failed_one_is_not(seed):
     chances, rng = [[0.02, 0.0002], [0.0002, 0.2]], np.random.default_rng(seed)
@@ -86,6 +87,12 @@ def test_with_one_very_large_class_a_perfect_run_is_healthy_and_a_failed_one_is_
 def test_what_other_training_cures_is_not_blamed_on_the_graph(case, mechanism):
     found = run_of(case).diagnose()
     assert (found.causes, mechanism in found.mechanisms) == ((FAILED,), True)
+
+
+def test_a_mechanism_stands_beside_the_failure_that_it_explains():
+    found = replace(run_of("karate?epochs=1").diagnose(), mechanisms={"dead units": ""})
+    found = replace(found, causes=(FAILED, "over-smoothed"))
+    assert found.headline == "Failed to train (dead units), and over-smoothed"
 
 
 def test_a_run_that_loses_nothing_to_training_has_not_failed_to_train():
