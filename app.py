@@ -30,7 +30,6 @@ PAGES = {
 
 
 def main() -> None:
-    deliver_ended_runs()
     load_plotly()  # while a new server still imports torch
     from gnnlab.ui.shell import run_page
 
@@ -56,6 +55,7 @@ async def with_workers(_: st.App) -> AsyncIterator[None]:
     await to_thread(engine.stop)
 
 
+deliver_ended_runs()
 app = st.App(
     main,
     lifespan=with_workers,

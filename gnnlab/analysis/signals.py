@@ -43,9 +43,7 @@ class Blending:
     predicted: Array  # the same, from the signal's energy by frequency alone
     halved_at: int | None  # the first k at which the distance is at most a half
     energy: Array  # (steps, BINS), as a share of all the energy at k = 0
-    by_degree: dict[
-        str, Array
-    ]  # the median node's relative distance to its limit, in one component
+    by_degree: dict[str, Array]  # one component's median relative distance to the limit
     components: int
 
 

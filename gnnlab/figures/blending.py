@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gnnlab.analysis.diffusion import Powers, Variant
-from gnnlab.analysis.signals import BINS, Blending, Signal
+from gnnlab.analysis.signals import BINS, NOTHING_BELOW, Blending, Signal
 from gnnlab.analysis.spectrum import Spectrum
 from gnnlab.errors import counted
 from gnnlab.figures import style
@@ -99,17 +99,17 @@ def limit_figure(graph: Graph, variant: Variant, blending: Blending) -> Figure:
     limit, flip = blending.limit[rows, channel], np.abs(blending.flip[rows, channel])
     _, distinct = np.unique(degrees, return_index=True)
     rows, curves = rows[_shown_ranks(len(rows), 600)], {"limit": limit}
-    if blending.flipping and flip.max() > 1e-7:
+    if blending.flipping and flip.max() > NOTHING_BELOW:
         curves = {"higher value": limit + flip, "lower value": limit - flip}
         law = "There is no limit: on a bipartite component, each node flips between two values."
-    elif scale < 1e-7:
+    elif scale < NOTHING_BELOW:
         law = "The limit is zero, since this signal holds none of the pattern that lasts."
         scale = np.abs(blending.values).max()
     elif variant.random_walk:
         law = "The limit is the same for every node of a component."
     else:
         root = "√(degree + 1)" if variant.self_loops else "√degree"
-        law = f"The limit is proportional to {root} on each component"
+        law = f"The limit is proportional to {root} within a component"
         law += (
             ", not constant." if len(distinct) > 1 else ", and in this one all degrees are equal."
         )
@@ -149,10 +149,8 @@ def matrix_figure(graph: Graph, powers: Powers) -> Figure:
         yaxis={"visible": False, "constrain": "domain", "range": span[::-1], "scaleanchor": "x"},
     )
     known = labels != UNLABELLED
-    same_class, among = (
-        labels[known, None] == labels[known],
-        "" if known.all() else " between labelled nodes",
-    )
+    same_class = labels[known, None] == labels[known]
+    among = "" if known.all() else " between labelled nodes"
     frames = []
     for k, power in zip(powers.steps, powers.matrices, strict=True):
         text = f"{style.part(np.mean(power > 0))} of Âᵏ's entries are not zero."

@@ -21,7 +21,8 @@ UPLOAD = "upload"  # the graph of a link made with an upload, which only its own
 NOTHING, PINNED = "none", "pinned"
 FAR_GRAPHS = {"reach": "chains", "squashing": "bottleneck", "trade": "bottleneck"}
 _THE_NODES = ("graph", "size", "distance")  # these decide which there are
-_OF_ONE_GRAPH = (*GRAPH_SETTINGS, "node", "other", "eigenvector")
+NO_NODES = dict.fromkeys(("node", "other", "eigenvector"))  # unsets what was chosen among them
+_OF_ONE_GRAPH = (*GRAPH_SETTINGS, *NO_NODES)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Link:
         if changes.get("recipe", self.given.recipe) != self.given.recipe:
             link = replace(link, given=with_recipe(link.given, changes["recipe"]))
         if link.but(**changes).settings.only(_THE_NODES) != link.settings.only(_THE_NODES):
-            link = link.but(node=None, other=None, eigenvector=None)
+            link = link.but(**NO_NODES)
         return link.but(**changes)
 
     def only(self, names: Iterable[str]) -> Link:

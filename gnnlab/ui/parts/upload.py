@@ -20,7 +20,7 @@ from gnnlab.ui.server import address, engine
 from gnnlab.ui.widgets.live import live, queue_note, want
 from gnnlab.ui.widgets.safe import markdown, st
 from gnnlab.ui.widgets.text import download
-from gnnlab.views.link import UPLOAD, Link
+from gnnlab.views.link import NO_NODES, UPLOAD, Link
 from gnnlab.views.upload import Files, Read, reading
 
 FORMATS = (
@@ -34,7 +34,6 @@ NOT_ARRIVED = (
 )
 BRIEF_SECONDS = 1.0
 GRAPH_TO_COME = 2  # times its files: room is taken before a worker is spent on them
-_NO_NODES = dict.fromkeys(("node", "other", "eigenvector"))
 _OF_COLUMNS = {"label", "feature_columns", "split"}  # any other choice may change the columns
 
 
@@ -68,11 +67,11 @@ class Uploads:
     def use(self, draft: Draft) -> None:
         assert draft.read is not None
         draft.beside, self.used, self.graph = UPLOAD, draft, draft.read.graph
-        address.change_everywhere(graph=UPLOAD, **_NO_NODES)
+        address.change_everywhere(graph=UPLOAD, **NO_NODES)
 
     def follow(self, graph: Graph) -> None:
         if self.graph is not None and not np.array_equal(graph.node_names, self.graph.node_names):
-            address.change_everywhere(**_NO_NODES)
+            address.change_everywhere(**NO_NODES)
         self.graph = graph
 
     def keep(self) -> None:

@@ -13,7 +13,7 @@ from gnnlab.errors import InputError
 from gnnlab.settings import GRAPH_SETTINGS
 from gnnlab.ui.server import engine
 from gnnlab.ui.server.scripts import component
-from gnnlab.views.link import UPLOAD, Link, as_query, parse_link
+from gnnlab.views.link import NO_NODES, UPLOAD, Link, as_query, parse_link
 
 
 @dataclass
@@ -86,7 +86,7 @@ def link_to(page: str) -> Link:
     if page != "course":  # a lesson brings its own graph
         shared = [one for one in latest if one.page != "course"][-1].given.only(GRAPH_SETTINGS)
         if shared.graph != target.given.graph:
-            target = target.but(node=None, other=None, eigenvector=None)
+            target = target.but(**NO_NODES)
         target = target.but(**dict.fromkeys(GRAPH_SETTINGS) | shared.given())
     return target.but(present=latest[-1].options.present or None)
 

@@ -37,9 +37,8 @@ def bound(
     held[name], key = (generation, value), f"control-{name}-{generation}"
 
     def changed() -> None:
-        if (new := st.session_state.get(key, held[name][1])) != held[name][1] and held[name][
-            0
-        ] == generation:
+        newest, before = held[name]
+        if (new := st.session_state.get(key, before)) != before and newest == generation:
             held[name] = generation, new
             (apply or (lambda new: address.change(**{name: new})))(new)
             st.rerun()  # the whole page, also from a widget inside a live part
