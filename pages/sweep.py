@@ -2,6 +2,7 @@
 
 from gnnlab.experiments.precomputed import COMMAND
 from gnnlab.experiments.published import reproduction_table
+from gnnlab.experiments.studies import STUDIES
 from gnnlab.settings import in_group
 from gnnlab.ui.parts.sweep import show_sweep
 from gnnlab.ui.parts.upload import offer_communities
@@ -25,7 +26,7 @@ def published() -> None:
 
 
 def controls() -> None:
-    if view != "degree":
+    if view == OWN_SWEEP or STUDIES[view].has_measures:
         control("measure", link)
     if view in ("depth", OWN_SWEEP):
         control("models", link)

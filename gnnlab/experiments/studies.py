@@ -26,6 +26,7 @@ class Study:
     graphs: Sequence[str] = ("cora", "citeseer")  # those for which it ships precomputed
     note: str = ""
     fixed: Sequence[str] = ()  # settings that its lines' names rest on
+    has_measures: bool = True  # else it shows only test accuracy
 
     def controls(self) -> list[str]:
         """The settings that a user may change. All others keep their usual values."""
@@ -123,7 +124,9 @@ STUDIES = {
             "classes, 0.25 is a random graph."
         ),
     ),
-    "degree": Study("Node degree", "depth", (2, 8, 32), of_models(["gcn", "gcnii"]), seeds=5),
+    "degree": Study(
+        "Node degree", "depth", (2, 8, 32), of_models(["gcn", "gcnii"]), seeds=5, has_measures=False
+    ),
     "gates": _gates("Depth", "depth", DEPTHS[:-1]),
     "edge-noise": _gates(
         "Edge noise", "edge_noise", SHARES, "Each edge moves to a random pair of nodes"

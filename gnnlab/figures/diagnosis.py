@@ -77,12 +77,12 @@ def evidence_figure(
         traces.append(line(layers, after, name, colour))
         shown.append(after)
         ends = f"from {_ends(after)}"
-        if untrained is not None:
+        if untrained is not None and run.recording.outcome.best_epoch == 0:
+            ends += " with its first weights, which no later epoch beat"
+        elif untrained is not None:
             shown.append(before := getattr(untrained, quantity))
             traces.append(line(layers, before, "before training", colour, "dot", showlegend=False))
             ends = f"from {_ends(before)} before training, and {ends} after"
-            if run.recording.outcome.best_epoch == 0:
-                ends = f"from {_ends(before)} with its first weights, which no later epoch beat"
         if quantity == "distance" and len(contraction):
             traces.append(line(layers, after[0] * contraction, "its bound", colour, "dash"))
         if quantity == "dead_units":

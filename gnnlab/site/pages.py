@@ -134,7 +134,7 @@ def _sweeps(grid: Grid) -> Page:
         usual, *others = STUDIES[view].graphs
         link = Link("sweep").but(view=view, graph=graph if others and graph != USUAL else usual)
         if first:
-            link = link if view == "degree" else link.but(measure=measure)  # that has only one
+            link = link.but(measure=measure) if STUDIES[view].has_measures else link
             return of_view("sweep", link, shipped_only=True)
         return of_view("thumbnails", link, shipped_only=True) if view == "depth" else None
 

@@ -92,7 +92,7 @@ def _values(name: str, typed: str) -> list[Any]:
 
 def _sweep(link: Link) -> tuple[Any, ...]:
     study, options = chosen_study(link), link.options
-    if options.view == "degree":  # it has one measure
+    if not study.has_measures:
         options = options.but(measure=None)
     if (count := study.seeds * len(study.values) * len(study.series)) > MOST_RUNS:
         raise InputError(

@@ -293,3 +293,4 @@ def test_isolated_nodes_hide_no_collapse(seed):
 def test_a_run_that_keeps_its_first_weights_shows_none_as_trained():
     said = figure("evidence-norm", "graph=sbm&depth=8&lr=1e6&versus=none")["layout"]["meta"]
     assert "with its first weights, which no later epoch beat" in said["caption"]
+    assert "Dotted" not in said["caption"]
