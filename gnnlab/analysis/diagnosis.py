@@ -167,5 +167,7 @@ def _of_training(run: Evidence) -> str | None:
     if run.retried is not None:
         return FAILED
     if run.fits and run.is_clear(run.training, run.validation):
-        return OVER_FITTED
+        # Trained elsewhere, it has had no second try, and may only have been stopped early.
+        may_be_unfinished = run.epoch is None and run.training < run.controls.training
+        return None if may_be_unfinished else OVER_FITTED
     return FAILED if run.fits is False else None

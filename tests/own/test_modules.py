@@ -189,6 +189,21 @@ def test_an_activation_in_place_does_not_reach_a_named_layers_embeddings(data):
     assert np.allclose(found, expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_module_that_was_stopped_early_is_not_called_over_fitted(seed):
+    data = gnnlab.as_data("cora")
+    torch.manual_seed(seed)
+    net = GCN(data.num_features, 32, 4, 7, jk="max")
+    optimiser, fitted = torch.optim.Adam(net.parameters(), 0.003), 0
+    while fitted < 0.93:
+        optimiser.zero_grad()
+        logits, labels = net(data.x, data.edge_index)[data.train_mask], data.y[data.train_mask]
+        if (fitted := (logits.argmax(1) == labels).float().mean()) < 0.93:
+            torch.nn.functional.cross_entropy(logits, labels).backward()
+            optimiser.step()
+    assert "over-fitted" not in gnnlab.examine(net, data).diagnose().causes
+
+
 def test_a_diagnosis_tells_over_smoothing_from_a_failure_to_train():
     smoothed = gnnlab.train("sbm", model=modules.simple, depth=48, epochs=10, lr=0.03)
     assert smoothed.diagnose().causes[0] == "over-smoothed"
