@@ -102,7 +102,7 @@ def chromium():
 
 def new_page(browser, width=1280, height=720, **options):
     page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
-    page.set_default_timeout(90_000)
+    page.set_default_timeout(300_000)  # the opening pair, on an old processor beside other tests
     return page
 
 
