@@ -14,8 +14,7 @@ from gnnlab.jobs.scheduler import Scheduler
 from gnnlab.jobs.viewer import Viewer
 from gnnlab.training.frames import Frame
 
-PREVIEW_SECONDS = 1.3  # of training before each t-SNE, at least
-PREVIEW_SHARE = 0.25  # of the training's time, at most, so a slow machine draws fewer
+PREVIEW_SECONDS = 1.3  # of training before each t-SNE, which costs a third as much again
 MOST_PREVIEWS, PREVIEW_EVERY = 2, 4  # in a replay, where they take as long as the training
 
 
@@ -92,23 +91,22 @@ def ask_for_preview(
     following: bool,
 ) -> None:
     """Of the last frame: one at a time per run, and none while other people wait for a worker."""
-    asked = [found for frame in frames if (found := scheduler.peek(Preview(training, frame)))]
+    asked = (found for frame in frames if (found := scheduler.peek(Preview(training, frame))))
     last = max(asked, key=lambda found: found.asked_at, default=None)
     if last is not None and not last.done:
         scheduler.want(viewer, last.job)
         return
     start, drawn = newest_preview(scheduler, training, frames)
     seconds, epochs = scheduler.want(viewer, training).seconds, training.plan.settings.epochs
-    cost = min((found.seconds for found in asked), default=0)
-    is_due = not following or is_preview_due(seconds, cost, epochs, frames[-1].epoch, drawn)
+    is_due = not following or _is_due(seconds, epochs, frames[-1].epoch, drawn)
     if is_due and not scheduler.others_waiting(viewer):
         scheduler.want(viewer, Preview(training, frames[-1], start))
 
 
-def is_preview_due(seconds: float, cost: float, epochs: int, epoch: int, drawn: int) -> bool:
+def _is_due(seconds: float, epochs: int, epoch: int, drawn: int) -> bool:
     """The first comes in half the time, and none so late that the final one is about to follow."""
     since, left = (epoch - drawn) * (1 if drawn else 2), epochs - epoch
-    return seconds * min(since, 2 * left) > max(PREVIEW_SECONDS, cost / PREVIEW_SHARE) * epoch
+    return seconds * min(since, 2 * left) > PREVIEW_SECONDS * epoch
 
 
 def _preview(graph: Graph, embeddings: Array, start: Array | None) -> Array:

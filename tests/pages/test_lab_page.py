@@ -6,7 +6,6 @@ from streamlit.testing.v1 import AppTest
 import gnnlab
 from gnnlab.models.gcnii import GCNII
 from gnnlab.views.link import Link
-from gnnlab.views.playback import is_preview_due
 from tests.helpers import ROOT
 from tests.pages.driver import Page
 
@@ -161,13 +160,3 @@ def test_a_chart_is_the_same_message_only_while_it_stays_on_screen(open_page):
     assert sent() == first
     assert page.set("depth", 3).set("depth", 2).figures["run-0"] == figure
     assert sent() != first
-
-
-@pytest.mark.parametrize("slowness", [1, 3, 10])
-def test_previews_take_no_larger_a_share_on_a_slower_machine(slowness):
-    per_epoch, cost, drawn = 0.06 * slowness, 0.3 * slowness, [0]
-    for epoch in range(5, 100, 5):
-        known = cost if drawn[-1] else 0
-        if is_preview_due(per_epoch * epoch, known, 100, epoch, drawn[-1]):
-            drawn.append(epoch)
-    assert 3 <= len(drawn[1:]) <= 5
