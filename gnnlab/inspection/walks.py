@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
@@ -23,6 +24,8 @@ from gnnlab.models.wrapped.wrapper import Wrapper
 from gnnlab.settings import MAX_DEPTH
 
 TOLERANCE = 1e-4
+# Models that read x as ids, or change a layer in place, cannot be differentiated as they are here.
+_NO_GRADIENT = (RuntimeError, AttributeError, InputError)
 
 
 class Propagation(NamedTuple):
@@ -38,8 +41,7 @@ def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -
     counted = Propagation("unknown", sum(steps or 1 for steps in declared) or 1)
     if not layout.chained:
         return counted
-    # Models that read x as ids, or change a layer in place, cannot be differentiated like this.
-    with suppress(RuntimeError, AttributeError, InputError), torch.enable_grad():
+    with suppress(*_NO_GRADIENT), torch.enable_grad():
         stops = [x.detach().requires_grad_().view_as(x)]
         output = model.watched(layout, stops[0], adj, stops.append)
         stops[-1] = output  # the last stretch includes the classifier, and whatever that reads
@@ -63,9 +65,21 @@ def measured_propagation(model: Wrapper, graph: Graph, x: Any, adj: Adjacency) -
         if sum(reaches) > counted.depth:  # its layers are fewer than its steps
             # To reach everything at once, a layer may only have a norm over all nodes.
             is_local = not layout.take_edges or max(reaches) < hops[np.isfinite(hops)].max()
-            steps_taken = sum(reaches) if is_local else counted.depth
-            return Propagation("unknown", max(steps_taken, _rounds(model, x, adj)))
+            steps_taken = sum(reaches) if is_local else _reach_on_a_path(model, x)
+            return Propagation("unknown", max(counted.depth, steps_taken, _rounds(model, x, adj)))
     return counted
+
+
+def _reach_on_a_path(model: Wrapper, x: Tensor) -> int:
+    """The hops that it takes where there is room for them; 0 if it does not follow the path."""
+    nodes = max(len(x), 2 * MAX_DEPTH)
+    path = sp.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(nodes, nodes), format="csr")
+    rows = x.detach()[torch.arange(nodes) % len(x)].requires_grad_()
+    with suppress(*_NO_GRADIENT):
+        heard = np.flatnonzero(_influence(rows, model.scores(rows, Adjacency(path)), 0))
+        if len(heard) and heard[-1] < min(nodes - 1, 2 * len(heard)):
+            return int(heard[-1])
+    return 0
 
 
 def _rounds(model: Wrapper, x: Any, adj: Adjacency) -> int:

@@ -83,6 +83,29 @@ class Unrolled(nn.Linear):
         return h
 
 
+class Averaging(nn.Module):
+    def __init__(self, steps):
+        super().__init__()
+        self.steps = steps
+
+    def forward(self, h, edge_index):
+        source, target = edge_index
+        for _ in range(self.steps):
+            h = h.index_add(0, target, h[source]) / (1 + target.bincount(minlength=len(h))[:, None])
+        return h
+
+
+class Looping(nn.Module):
+    """One hand-written layer, whose steps may outnumber the graph's diameter."""
+
+    def __init__(self, features, classes, steps=40):
+        super().__init__()
+        self.input, self.averaging = nn.Linear(features, classes), Averaging(steps)
+
+    def forward(self, x, edge_index):
+        return self.averaging(self.input(x), edge_index)
+
+
 def simple(in_channels, hidden_channels, num_layers, out_channels):
     return SGConv(in_channels, out_channels, K=num_layers, cached=True)
 

@@ -164,6 +164,8 @@ def test_without_a_val_mask_the_other_masks_are_kept(data, leftover):
         (modules.Residual, "unknown", 3),
         (modules.Unrolled, "unknown", 3),
         (modules.Recurrent, "unknown", 12),
+        (modules.Looping, "unknown", 40),
+        (lambda f, c: modules.Looping(f, c, steps=9), "unknown", 9),
         (lambda f, c: GCN(f, 16, 3, c, norm="graph_norm"), "unknown", 3),
     ],
 )
