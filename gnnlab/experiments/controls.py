@@ -1,6 +1,7 @@
 """The experiments behind a diagnosis: probes in the place of the model, and second tries."""
 
 import math
+from collections import ChainMap
 from dataclasses import replace
 from functools import partial
 
@@ -26,7 +27,7 @@ MOST_PAIRS = 20_000_000  # of a probed node and any other
 UNUSUAL = 3  # times its recipe's value, or that many times less
 MOST_EPOCHS = 200  # of a second try
 SMALL_STEP, LARGE_STEP, DECAY = "too small a step", "too large a step", "too much decay"
-EARLY_STOP, DROPOUT = "an early stop", "too much dropout"
+EARLY_STOP, DROPOUT, TOGETHER = "an early stop", "too much dropout", "several settings together"
 # Settings that keep something from the training, once they are switched on.
 WITHHELD = {
     "drop_edge": "dropped edges",
@@ -113,7 +114,7 @@ def evidence_of(outcome: Outcome, controls: Controls) -> Evidence:
 
 
 def suspects(plan: Plan) -> dict[str, Plan]:
-    """For each choice that could have spoiled the training, the same run without it."""
+    """The same run without each choice that could have spoiled its training, and without all."""
     settings, usual, found = plan.settings, plan.usual, {}
     if not 1 / UNUSUAL <= settings.lr / usual["lr"] <= UNUSUAL:
         found[SMALL_STEP if settings.lr < usual["lr"] else LARGE_STEP] = {"lr": usual["lr"]}
@@ -124,6 +125,8 @@ def suspects(plan: Plan) -> dict[str, Plan]:
     for name, mechanism in WITHHELD.items():
         if getattr(settings, name) != usual[name]:
             found[mechanism] = {name: usual[name]}
+    if len(found) > 1:
+        found[TOGETHER] = dict(ChainMap(*found.values()))
     brief = settings.but(epochs=min(settings.epochs, MOST_EPOCHS))
     plans = {name: replace(plan, settings=brief.but(**change)) for name, change in found.items()}
     if plan.recipe.stopping.window or settings.epochs < min(usual["epochs"], MOST_EPOCHS) / UNUSUAL:

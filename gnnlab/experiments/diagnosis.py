@@ -41,6 +41,7 @@ _SECOND_TRIES = {
     tried.WITHHELD["sampler"]: "Trained on the whole graph at once, the same run reaches {:.0%}.",
     tried.WITHHELD["inductive"]: "With every node in sight, the same run reaches {:.0%}.",
     tried.WITHHELD["objective"]: "Trained on the labels, the same run reaches {:.0%}.",
+    tried.TOGETHER: "With its recipe's training settings, the same run reaches {:.0%}.",
 }
 
 
@@ -198,12 +199,16 @@ def diagnose(
     better = {
         name: one for name, one in tries.items() if evidence.is_clear(one, evidence.validation)
     }
+    alone = max((one for name, one in better.items() if name != tried.TOGETHER), default=0)
+    if not evidence.is_clear(better.get(tried.TOGETHER, 0), alone):
+        better.pop(tried.TOGETHER, None)
     evidence = replace(evidence, retried=max(better.values(), default=None))
     found, mechanisms = causes_of(evidence), {}
     if plan.model.is_random and found != (causes.HEALTHY,):
         found = (causes.INCONCLUSIVE,)
     if causes.FAILED in found:
-        mechanisms = {name: _SECOND_TRIES[name].format(one) for name, one in better.items()}
+        best_first = sorted(better, key=better.__getitem__, reverse=True)
+        mechanisms = {name: _SECOND_TRIES[name].format(better[name]) for name in best_first}
         if run.outcome.diverged_at is not None:
             mechanisms[EXPLODING] = "Later the loss became NaN."
         if (before is not None or not plan.trains) and after is not None and len(after.norm) > 2:

@@ -50,6 +50,8 @@ def points_figure(found: Diagnosis, with_verdict: bool = True) -> Figure:
     bars = style.bars(names, np.subtract(high, low), colours, base=low, text=labels, **style.QUIET)
     bars |= {"textposition": "outside", "cliponaxis": False, "textfont": {"size": 15}}
     levels = {"features alone": (controls.features, "dash"), "guessing": (controls.guessing, "dot")}
+    if evidence.lost_to_added_edges and controls.as_given:
+        levels["without the added edges"] = (controls.as_given, "solid")
     traces = [
         line([0, 1], [100 * level] * 2, f"{name} {level:.0%}", style.GREY, dash, xaxis="x2")
         for name, (level, dash) in levels.items()

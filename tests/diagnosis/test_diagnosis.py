@@ -215,6 +215,7 @@ def test_a_small_shortfall_is_named_as_such_and_a_failure_is_not():
         ("sbm?model=sage-mean&drop_edge=1", "dropped edges"),
         ("sbm?model=sage-pool&inductive=true", "hidden nodes"),
         ("chains?model=sage-mean&depth=8&dropout=0.5", "too much dropout"),
+        ("chains?model=sage-mean&depth=8&dropout=0.5&drop_edge=0.8", "several settings together"),
     ],
 )
 def test_what_a_training_setting_spoils_is_blamed_on_it(case, mechanism, seed):
@@ -230,6 +231,8 @@ def test_added_edges_that_harm_are_named(model):
     assert "graph harms" in found.causes
     assert found.evidence.controls.as_given == unchanged
     assert f"{unchanged:.0%} without them" in found.points
+    levels = {trace.name: trace.y[0] for trace in gnnlab.plot(found).data}
+    assert levels[f"without the added edges {unchanged:.0%}"] == 100 * unchanged
 
 
 def test_an_egnn_that_reads_no_edges_is_probed_without_them():
