@@ -92,7 +92,7 @@ class Smoothness:
     dirichlet: float = _measure(
         lambda x, graph: dirichlet_energy(x, graph.a_hat),
         "Dirichlet energy / ‖H‖²",
-        "Propagation's limit, with rows in proportion to √(degree + 1), gives 0.",
+        "Â's limit, with rows in proportion to √(degree + 1), gives 0; equal rows need not.",
     )
     rank: float = _measure(
         lambda x, _: effective_rank(x),

@@ -38,21 +38,24 @@ def attention_figure(run: Shown, node: int, found: Attended) -> Figure:
     shares = {"type": "scatter", "mode": "text", "x": 1.28 * x, "y": 1.2 * y, "hoverinfo": "skip"}
     cut = ""
     if len(shown) < len(others):
-        cut = f" Showing the {len(shown)} strongest of {len(others)} edges."
+        cut = f" Of {len(others)} edges, the {len(shown)} strongest over all layers are drawn."
     frames = []
-    for layer, row in enumerate(weights, 1):
+    for layer, (row, peaks) in enumerate(zip(weights, found.peaks, strict=True), 1):
         changes: dict[int, Trace] = {
             index: {"line": {"width": 0.3 + 7 * float(weight / row.max())}}
             for index, weight in enumerate(row[shown])
         }
         changes[len(spokes) + 1] = {"text": [f"{weight:.1%}" for weight in row[shown]]}
+        most, peak = (f"{one[others].max(initial=0):.1%}" for one in (row, peaks))
+        least = f"{row[others].min():.1%}" if len(others) else most
         text = (
-            f"Node {node_name(graph, node)} pays its neighbours up to "
-            f"{row[others].max(initial=0):.1%} of its "
-            f"attention and itself {row[sources == node].sum():.1%}; equal shares would be "
-            f"{1 / len(sources):.1%}. Heads are averaged.{cut}"
+            f"Node {node_name(graph, node)} pays each neighbour "
+            f"{' to '.join(dict.fromkeys((least, most)))} of its attention, and itself "
+            f"{row[sources == node].sum():.1%}; equal shares would be {1 / len(sources):.1%}."
         )
-        frames.append(style.frame(layer, changes, text))
+        if peak != most:
+            text += f" These are means over its heads, of which one pays up to {peak}."
+        frames.append(style.frame(layer, changes, text + cut))
     layout = style.square(1, (0, 1), reach=(1.3, 1.06)) | {
         "showlegend": False,
         "meta": about([run]) | {"classes": class_key(graph)},

@@ -77,7 +77,9 @@ def by_layer(name: str, reported: Reported) -> Figure:
             if first == last
             else f"goes from {first} to {last}"
         )
-        changes.append(f"{run.title} {course}")
+        outcome = run.recording.outcome  # two runs may differ only in how long they trained
+        when = f" (epoch {outcome.best_epoch})" if len(outcome.history) else ""
+        changes.append(f"{run.title}{when} {course}")
         model, apart = run.plan.model, report.representation != report.smoothness[-1]
         if name in MEASURES and apart and (model.jumps or model.wrapped):
             read = getattr(report.representation, name)

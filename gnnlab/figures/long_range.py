@@ -97,9 +97,12 @@ def trade_figure(
         text = (
             f"With {counted(found.counts[row], 'edge')} added to this component, the resistance is "
             f"{_change(found.resistance, row)}, what arrives {_change(found.arrived, row)} and the "
-            f"gap {_change(found.gap, row)}. After 16 steps, a node's noisy feature tells which "
-            f"half it is in with accuracy {_change(found.sides[:, late], row, '.0%')}"
+            f"gap {_change(found.gap, row)}. The sides are the halves of the slowest pattern. A "
+            "noisy feature tells them apart with accuracy "
+            f"{_change(found.sides[:, late], row, '.0%')} after 16 steps, and "
+            f"{_change(found.sides.max(axis=1), row, '.0%')} at the best k"
             f"{'; the dashed line is without added edges' if row else ''}."
+            + ("" if found.arrived[row] else f" The nodes are over {counted(depth, 'hop')} apart.")
         )
         marks = [style.rule(percent, panel) for panel in (2, 3, 4)]
         frames.append(style.frame(percent, changes, text + drawing.note(), shapes=marks))

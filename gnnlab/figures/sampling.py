@@ -21,7 +21,7 @@ def sampling_figure(
         traces += drawing.around(node, style.RED, panel, drawing.lit(study.full, style.BLUE))
     for name, own in study.by_sampler.items():
         traces.append(line(SIZES, own.touched, SAMPLERS[name], _COLOURS[name], **on(3)))
-        traces.append(traces[-1] | on(4) | {"y": own.variance, "showlegend": False})
+        traces.append(traces[-1] | on(4) | {"y": own.median, "showlegend": False})
     traces.append(line([SIZES[0], SIZES[-1]], [study.full_size] * 2, "full", GREY, "dash", **on(3)))
     sizes = style.log_axis("", SIZES, domain=list(_CURVES))
     base = style.figure(
@@ -34,7 +34,7 @@ def sampling_figure(
             heading("The full two-layer field", _FULL),
             heading(f"One {SAMPLERS[sampler]} sample", _SAMPLED),
             heading("Nodes touched", _CURVES),
-            heading(f"Squared error in {DRAWS} draws", _CURVES, 0.42),
+            heading("Median squared error", _CURVES, 0.42),
         ],
         **drawing.panel(1, _FULL),
         **drawing.panel(2, _SAMPLED),
@@ -52,10 +52,10 @@ def sampling_figure(
             {4: {"marker": drawing.lit(example, _COLOURS[sampler])}},
             f"With {counted(size, unit)} per {per}, {SAMPLERS[sampler]} touches {touched:.0f} of "
             f"the field's {study.full_size:,} nodes on average; one draw is shown. In {DRAWS} "
-            f"draws, the squared error of Â² X averaged {style.rough(variance)} times "
-            f"{yardstick}. So few draws can miss rare, large errors, above all FastGCN's; VR-GCN's "
-            f"history starts empty.{drawing.note()}",
+            f"draws, the median squared error of Â² X was {style.rough(median)} times "
+            f"{yardstick}, and the worst {style.rough(worst)}. Rarer draws may be far worse, above "
+            f"all FastGCN's; VR-GCN's history starts empty.{drawing.note()}",
         )
-        for size, example, touched, variance in zip(SIZES, *vars(own).values(), strict=True)
+        for size, example, touched, median, worst in zip(SIZES, *vars(own).values(), strict=True)
     ]
     return style.with_frames(base, frames, "size", start=1)

@@ -30,6 +30,7 @@ class Influence:
 class Attended:
     sources: Array  # of a node's incoming edges, itself included; a virtual node is past the last
     weights: Array  # (layers, sources), averaged over heads
+    peaks: Array  # likewise, the most that any one head pays
 
 
 def jacobian_sums(last: Tensor, first: Tensor, node: int) -> Array:
@@ -81,8 +82,10 @@ def layer_use(graph: Graph, plan: Plan, outcome: Outcome) -> Array:
 def attention_at(graph: Graph, plan: Plan, outcome: Outcome, node: int) -> Attended:
     edges = tasks_for(graph, plan.settings)[1].adj.edges
     incoming = np.flatnonzero(edges.targets == node)
-    seen = look(graph, plan, outcome, of_attention=lambda all: all.numpy()[incoming].mean(axis=1))
-    return Attended(edges.sources[incoming], np.array(seen.trace.attention))
+    seen = look(graph, plan, outcome, of_attention=lambda all: all.numpy()[incoming])
+    by_layer = seen.trace.attention  # each (sources, heads)
+    means, peaks = [one.mean(axis=1) for one in by_layer], [one.max(axis=1) for one in by_layer]
+    return Attended(edges.sources[incoming], np.array(means), np.array(peaks))
 
 
 def learned_hop_weights(graph: Graph, plan: Plan, outcome: Outcome) -> Array:

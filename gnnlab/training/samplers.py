@@ -31,16 +31,20 @@ def sample_batch(
     rng: np.random.Generator,
     history: list[Array],
     size: int | None = None,
+    skips: bool = False,
 ) -> Batch:
-    """`size` overrides the sampler's usual one. VR-GCN updates `history` in place."""
+    """`size` overrides the sampler's usual one. VR-GCN updates `history` in place.
+
+    With `skips`, a node's layer may read its own earlier ones, so those are computed too.
+    """
     if sampler == "vrgcn":  # it samples only the change since each node was last computed
         nodes, estimates, computed = _layer_by_layer(
-            graph, targets, depth, lambda rows: thinned(rows, size or VRGCN_NEIGHBOURS, rng)
+            graph, targets, depth, lambda rows: thinned(rows, size or VRGCN_NEIGHBOURS, rng), True
         )
         return nodes, _ControlVariate(estimates, graph.a_hat[nodes], nodes, computed, history)
-    return (neighbour_batch if sampler == "neighbor" else fastgcn_batch)(
-        graph, targets, depth, rng, size
-    )
+    if sampler == "fastgcn":
+        return fastgcn_batch(graph, targets, depth, rng, size, skips)
+    return neighbour_batch(graph, targets, depth, rng, size)
 
 
 def neighbour_batch(
@@ -63,7 +67,12 @@ def neighbour_batch(
 
 
 def fastgcn_batch(
-    graph: Graph, targets: Array, depth: int, rng: np.random.Generator, size: int | None = None
+    graph: Graph,
+    targets: Array,
+    depth: int,
+    rng: np.random.Generator,
+    size: int | None,
+    skips: bool,
 ) -> Batch:
     """Each layer draws one set of nodes for the whole batch, with q(u) ∝ ‖Â[:, u]‖².
 
@@ -81,7 +90,7 @@ def fastgcn_batch(
         rows.eliminate_zeros()
         return rows
 
-    nodes, estimates, _ = _layer_by_layer(graph, targets, depth, sample)
+    nodes, estimates, _ = _layer_by_layer(graph, targets, depth, sample, skips)
     return nodes, _Layered(estimates)
 
 
@@ -124,14 +133,20 @@ class _ControlVariate(_Layered):
 
 
 def _layer_by_layer(
-    graph: Graph, targets: Array, depth: int, sample: Callable[[sp.csr_array], sp.csr_array]
+    graph: Graph,
+    targets: Array,
+    depth: int,
+    sample: Callable[[sp.csr_array], sp.csr_array],
+    keeps_rows: bool,
 ) -> tuple[Array, list[sp.csr_array], list[Array]]:
     """From the output inwards. Returns all the nodes, and by layer Â's estimate and its inputs."""
-    nodes, layers = np.unique(targets), []
+    nodes = inputs = np.unique(targets)
+    layers = []
     for _ in range(depth):
-        rows, block = nodes, sample(graph.a_hat[nodes])
-        nodes = np.union1d(rows, block.indices)  # a skip connection needs the rows themselves
-        layers.append((rows, block, nodes))
+        rows, block = inputs, sample(graph.a_hat[inputs])
+        nodes = np.union1d(nodes, block.indices)
+        inputs = nodes if keeps_rows else np.unique(block.indices)
+        layers.append((rows, block, inputs))
     layers.reverse()
     estimates = [_among(nodes, rows, block) for rows, block, _ in layers]
     return nodes, estimates, [inputs for *_, inputs in layers]

@@ -69,7 +69,13 @@ class Trainer(Network):
         x, settings = self.seen.x, self.settings
         if settings.sampler != "full":
             nodes, adj = sample_batch(
-                settings.sampler, graph, targets, settings.depth, generator(), self.stored_layers
+                settings.sampler,
+                graph,
+                targets,
+                settings.depth,
+                generator(),
+                self.stored_layers,
+                skips=self.model.walk != "plain",
             )
             x, targets = as_features(self.seen.inputs[nodes]), np.searchsorted(nodes, targets)
         return self.model(x, adj).index_select(0, torch.tensor(targets))

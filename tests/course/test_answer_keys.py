@@ -296,31 +296,38 @@ def what_arrives(step, graph):
 def the_trade(step, graph):
     found = done_here(VIEWS["trade"].inputs(step.link))[-1]
     before, after = found.sides[[0, PERCENTS.index(15)], SIDE_STEPS.index(16)]
+    assert found.sides[PERCENTS.index(15), :4].max() > 0.85
     return [after > before + 0.03, abs(after - before) <= 0.03, after < 0.6 < 0.85 < before]
 
 
 def attention(step, graph):
-    hub, shares = graph.degrees.argmax(), []
+    hub, top_five, strangers, medians = graph.degrees.argmax(), [], [], []
     assert (graph.node_names[hub], graph.degrees[hub]) == (step.link.options.node, 168)
     assert mean("gates", model="gat", depth=16) < 0.45
-    for run in runs_of(step):
-        first, last = 169 * attention_at(graph, run.plan, run.outcome, hub).weights
-        assert first.max() > last.max()
-        shares += [last.min(), last.max()]
-    return [max(shares) > 20, min(shares) < 0.1, 0.5 < min(shares) <= max(shares) < 2]
+    for seed in (0, 2):  # the second has a few favourites
+        run = run_of(step.link.settings.but(seed=seed))
+        found = attention_at(graph, run.plan, run.outcome, hub)
+        last = found.weights[-1]
+        assert 169 * found.peaks[0].max() > (10 if seed == 0 else 2)
+        top_five.append(np.sort(last)[-5:].sum())
+        strangers.append(169 * last[graph.labels[found.sources] != graph.labels[hub]].mean())
+        medians.append(169 * np.median(last))
+    assert max(top_five) < 0.25
+    return [max(top_five) > 0.8, min(strangers) < 0.2, min(medians) > 0.75]
 
 
-def closing_gates(step, graph):
-    run, trace = gnnlab.train(graph, model="rgcn-gru", depth=3), Trace(of_gate=lambda g: g.mean(1))
+def learned_gates(step, graph):
+    run, trace = run_of(step.link.settings), Trace(of_gate=lambda g: g.mean(1))
     Network(graph, run.plan, run.outcome.weights).evaluate(trace)
-    assert np.ptp(np.array(trace.gates)) < 0.03  # over all nodes
+    assert np.ptp(np.array(trace.gates)) < 0.03  # over all nodes and layers
+    assert run.outcome.train_accuracy > 0.95
+    assert run_of(step.link.settings.but(eval_every=None)).outcome.best_epoch <= 25
     change, view = [], VIEWS["gate"]
     for seed in (0, 1):
         link = step.link.but(seed=seed, pinned=f"{step.link.options.pinned}&seed={seed}")
-        gates = np.array([t["y"] for t in view.figure(*done_here(view.inputs(link)))["data"]])
-        noisy, clean = gates.mean(axis=1)
-        assert np.ptp(gates, axis=1).max() < 0.03
-        assert noisy > 0.1
+        figure = view.figure(*done_here(view.inputs(link)))
+        assert figure["layout"]["meta"]["caption"].count("(epoch 100)") == 2
+        noisy, clean = np.mean([trace["y"] for trace in figure["data"]], axis=1)
         assert clean > 0.5
         change.append(noisy - clean)
     untrained = step.link.but(lr=1e-9, epochs=1, versus="none")
@@ -334,11 +341,11 @@ def sampling(step, graph):
     hub, rng = graph.degrees.argmax(), np.random.default_rng(0)
     study = done_here(VIEWS["sampling"].inputs(step.link))[-1]
     own = study.by_sampler["neighbor"]
-    assert (study.full_size, round(own.touched[2])) == (426, 14)
+    assert (study.full_size, round(own.touched[2])) == (426, 15)
     x = rng.random((graph.num_nodes, 4), np.float32)
     draws = [estimate("neighbor", graph, x, hub, 4, rng, [])[0] for _ in range(500)]
     unbiased = np.allclose(np.mean(draws, 0), (graph.a_hat @ (graph.a_hat @ x))[hub], rtol=0.05)
-    return [own.variance[2] < 0.05, not unbiased, unbiased and 0.5 < own.variance[2] < 4]
+    return [own.median[2] < 0.05, not unbiased, unbiased and 0.5 < own.median[2] < 2]
 
 
 JUDGES = {
@@ -348,7 +355,7 @@ JUDGES = {
     "7.3": lambda step, _: findings(step), "7.4": misleading_tsne, "8.1": homophily,
     "8.2": noise, "8.3": gates, "9.1": better_start, "9.2": gentler_step, "9.3": no_dropout,
     "9.4": beyond_rescue, "10.1": out_of_reach, "10.2": generous_depth, "11.1": within_reach,
-    "11.2": what_arrives, "11.3": the_trade, "12.1": attention, "12.2": closing_gates,
+    "11.2": what_arrives, "11.3": the_trade, "12.1": attention, "12.2": learned_gates,
     "12.3": sampling,
 }  # fmt: skip
 

@@ -159,6 +159,15 @@ def test_the_distance_is_the_dense_one_and_stays_under_oono_and_suzukis_bound(mo
         assert bound[1] == pytest.approx(values[-2])
 
 
+@pytest.mark.parametrize("model", ["gat", "sage-mean"])
+def test_equal_rows_are_at_no_distance_from_the_collapse_of_a_mean(model):
+    run = gnnlab.train("karate", model=model, depth=32, epochs=5)
+    found, layer = signals(run.graph, run.plan, run.outcome), run.embeddings(layer=31)
+    spread = np.linalg.norm(layer - layer.mean(axis=0))
+    assert found.distance[31] == pytest.approx(spread, abs=1e-5 * found.norm[31])
+    assert found.distance[31] < 0.1 * found.norm[31]
+
+
 @pytest.mark.parametrize("case", ["model=gcnii", "batch_norm=true", "model=sgc&pair_norm=true"])
 def test_the_bound_is_withheld_where_it_does_not_apply(case):
     run = run_of(f"karate?depth=4&epochs=1&{case}")

@@ -7,14 +7,16 @@ import numpy as np
 import pytest
 
 import gnnlab
+from gnnlab.analysis.influence import hops_from
 from gnnlab.analysis.probe import fit_probe
-from gnnlab.experiments.sampling_study import estimate, sampling_study
+from gnnlab.experiments.sampling_study import _narrowed, estimate, sampling_study
 from gnnlab.graphs.features import dense, scaled
 from gnnlab.graphs.noise import with_moved_edges, with_noisy_rows
 from gnnlab.models.registry import models
 from gnnlab.settings import SAMPLERS
 from gnnlab.training.loop import Checkpoint, advance
 from gnnlab.training.plan import resolve
+from gnnlab.training.samplers import sample_batch
 from gnnlab.training.trainer import Trainer
 from tests.helpers import dense_a_hat
 from tests.training.test_loop import assert_slicing_changes_nothing
@@ -63,6 +65,21 @@ def test_vrgcns_variance_falls_as_its_history_catches_up(karate):
     assert np.mean(errors[:10]) > 10 * np.mean(errors[40:80]) > 1000 * np.mean(errors[-40:])
 
 
+def test_fastgcn_draws_each_layer_among_the_neighbours_of_the_one_above(cora):
+    hub, rng = np.array([cora.degrees.argmax()]), np.random.default_rng(0)
+    for _ in range(20):
+        _, adj = sample_batch("fastgcn", cora, hub, 2, rng, [], size=1)
+        lower, upper = adj.estimates
+        assert (upper @ lower).nnz == 1  # no draw is wasted
+
+
+def test_a_narrowed_row_keeps_its_length(cora):
+    within = hops_from(cora, [cora.degrees.argmax()])[0] <= 2
+    features, mix = scaled(cora.features), within / within.sum()
+    x = _narrowed(features, within, np.random.default_rng(0))
+    assert np.linalg.norm(mix @ x) == pytest.approx(np.linalg.norm(mix @ features), rel=0.1)
+
+
 def test_larger_samples_touch_more_and_vary_less(karate):
     study = sampling_study(karate, 0)
     for sampler in SAMPLERS:
@@ -71,7 +88,7 @@ def test_larger_samples_touch_more_and_vary_less(karate):
             < study.by_sampler[sampler].touched[-1]
             <= study.full_size
         )
-        assert study.by_sampler[sampler].variance[0] > 5 * study.by_sampler[sampler].variance[-1]
+        assert study.by_sampler[sampler].median[0] > 5 * study.by_sampler[sampler].median[-1]
         assert not (study.by_sampler[sampler].example & ~study.full).any()
 
 
