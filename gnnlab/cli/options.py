@@ -11,10 +11,16 @@ from gnnlab.settings import SETTINGS, Setting
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 scheduler_flag = click.option(
-    "--scheduler", metavar="tcp://HOST:PORT", help="Use a Dask cluster's workers."
+    "--scheduler",
+    envvar="GNNLAB_SCHEDULER",
+    metavar="tcp://HOST:PORT",
+    help="Use a Dask cluster's workers.",
 )
 workers_flag = click.option(
-    "--workers", type=click.IntRange(1, 256), help="Worker processes; by default one per core."
+    "--workers",
+    envvar="GNNLAB_WORKERS",
+    type=click.IntRange(1, 256),
+    help="Worker processes; by default one per core.",
 )
 
 

@@ -340,6 +340,8 @@ class Scheduler:
             reply: Reply = lane.executor.submit(perform, *packed).result()
             if reply.needs_data:
                 reply = lane.executor.submit(perform, *packed, job.data).result()
+        except InputError as refusal:
+            return Reply(error=str(refusal))
         except BaseException:  # each executor has its own ways to report a lost call
             call = self._calls[lane]
             call.ending = call.ending or Ending(lost=True)

@@ -1,7 +1,9 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
+import os
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -18,11 +20,10 @@ from tests.servers import free_port
 EXAMPLES = ROOT / "data" / "examples"
 
 
-@pytest.fixture(scope="module")
-def cluster():
+@contextmanager
+def dask_at(port):
     from distributed import Client
 
-    port = free_port()
     address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     commands = [[*dask, "scheduler", "--port", str(port), *local]]
@@ -36,6 +37,38 @@ def cluster():
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with dask_at(free_port()) as running:
+        yield running
+
+
+def last_word(scheduler, graph, seed):
+    plan = resolve(graph, gnnlab.Settings(epochs=1, seed=seed))
+    *_, (ended,) = scheduler.follow([Training(graph, plan)])
+    return ended.error
+
+
+def test_every_call_checks_the_workers_version(cluster, karate, tmp_path, monkeypatch):
+    with Scheduler.start(cluster=cluster[0]) as scheduler:
+        scheduler.cache = Cache(tmp_path)
+        monkeypatch.setattr("gnnlab.jobs.cluster.code_digest", lambda: "another")
+        assert "another version of gnnlab" in last_word(scheduler, karate, 0)
+    with pytest.raises(gnnlab.InputError, match="another version of gnnlab"):
+        Scheduler.start(cluster=cluster[0])
+
+
+@pytest.mark.slow
+def test_a_stopped_scheduler_is_named_and_found_again(karate, tmp_path):
+    with dask_at(port := free_port()) as (address, _):
+        scheduler = Scheduler.start(cluster=address)
+    with scheduler:
+        scheduler.cache = Cache(tmp_path)
+        assert last_word(scheduler, karate, 0) == f"No Dask scheduler answers at {address}."
+        with dask_at(port):
+            assert last_word(scheduler, karate, 1) is None
 
 
 def test_an_own_graph_and_model_give_the_local_results(cluster):
@@ -66,9 +99,10 @@ def test_killing_a_worker_loses_nothing(cluster, cora, tmp_path):
         np.testing.assert_array_equal(snapshot.result.outcome.history, alone.outcome.history)
 
 
-def test_an_unreachable_scheduler_is_one_clear_line():
+@pytest.mark.parametrize("name", ["app", "warm"])
+def test_an_unreachable_scheduler_is_one_clear_line(name):
     address = f"tcp://127.0.0.1:{free_port()}"
-    done = command("app", "--scheduler", address)
+    done = command(name, env=os.environ | {"GNNLAB_SCHEDULER": address})
     assert (done.returncode, done.stderr) == (
         1,
         f"gnnlab: No Dask scheduler answers at {address}.\n",
