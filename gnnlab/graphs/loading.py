@@ -53,20 +53,20 @@ def _loaded_as(origin: Mapping[str, Any]) -> Graph:
 
 
 def _from_disk(paths: list[Path], settings: Settings) -> Graph:
-    from gnnlab.graphs.readers.archives import MAX_FILES, is_clutter
+    from gnnlab.graphs.readers.archives import MAX_FILES
+    from gnnlab.graphs.readers.clutter import files_in, note_on
     from gnnlab.graphs.readers.files import read_graph
     from gnnlab.graphs.readers.source import Source
 
-    files = []
-    for path in paths:
-        inside = [*path.glob("*"), *path.glob("raw/*"), *path.glob("split*/**/*")]  # as OGB has it
-        found = sorted(p for p in inside if p.is_file() and not is_clutter(p.name))
-        files += found if path.is_dir() else [path]
+    left_out: list[str] = []
+    files = [f for path in paths for f in (files_in(path, left_out) if path.is_dir() else [path])]
     if not 0 < len(files) <= MAX_FILES:
-        raise InputError(f"A graph is 1 to {MAX_FILES} files, and {paths[0]} gives {len(files)}.")
+        problem = f"A graph is 1 to {MAX_FILES} files, and {paths[0]} gives {len(files)}."
+        raise InputError(" ".join([problem, *note_on(left_out)]))
     graph = read_graph([Source.from_path(file) for file in files], settings)
     where = str(paths[0]) if len(paths) == 1 else tuple(map(str, paths))
-    return replace(graph, origin={**graph.origin, "graph": where})
+    notes = (*note_on(left_out), *graph.notes)
+    return replace(graph, origin={**graph.origin, "graph": where}, notes=notes)
 
 
 def _from_library(source: Any, settings: Settings) -> Graph:

@@ -25,14 +25,14 @@ FEATURES = (np.arange(1, 11)[:, None] >> np.arange(4)) & 1  # no two rows are al
 LABELS = np.arange(10) % 3
 
 
-def planetoid_files():
+def planetoid_files(protocol=4):
     test = [9, 7, 8]  # out of order, as in the real files
     neighbours = defaultdict(list, {node: [(node - 1) % 10, (node + 1) % 10] for node in range(10)})
     parts = {"graph": neighbours}
     for prefix, nodes in {"": range(3), "all": range(7), "t": test}.items():
         parts[f"{prefix}x"] = sp.csr_matrix(FEATURES[nodes], dtype=np.float32)
         parts[f"{prefix}y"] = np.eye(3, dtype=np.int32)[LABELS[nodes]]
-    files = {part: pickle.dumps(value, protocol=4) for part, value in parts.items()}
+    files = {part: pickle.dumps(value, protocol) for part, value in parts.items()}
     files["test.index"] = lines(*test)
     return {f"/{downloads.PLANETOID}/data/ind.cora.{part}": data for part, data in files.items()}
 

@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -12,22 +11,19 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from gnnlab.errors import InputError
+from gnnlab.graphs.readers.clutter import may_be_data
 from gnnlab.graphs.readers.source import MAX_BYTES, Source, blame, check_limit
 
 MAX_NESTING = 3
 MAX_FILES = 100
+_DEFLATE64 = 9  # as Windows packs large folders
 _STREAMS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open,
 }  # fmt: skip
-_CLUTTER = re.compile(r"\.|~\$|(readme|license|licence|source|citation)(\.(txt|md|html?))?$", re.I)
 
 
-def is_clutter(name: str) -> bool:
-    """Whether a file in a folder or an archive is one of those that come along with the data."""
-    return _CLUTTER.match(PurePosixPath(name).name) is not None
-
-
-def unpacked(sources: list[Source]) -> list[Source]:
+def unpacked(sources: list[Source], left_out: list[str]) -> list[Source]:
+    """`left_out` gets the names of the members that are taken for no data."""
     found, waiting = [], [(source, 0) for source in reversed(sources)]
     total = count = 0
     while waiting:
@@ -37,15 +33,13 @@ def unpacked(sources: list[Source]) -> list[Source]:
             continue
         with blame(source.name):
             check_limit(nesting + 1, MAX_NESTING, "archives inside one another")
-            for name, stream in _members(source):
+            for name, stream in _members(source, left_out):
                 data = stream.read(MAX_BYTES + 1 - total)
                 total, count = total + len(data), count + 1
                 check_limit(total, MAX_BYTES, "bytes once unpacked")
                 check_limit(count, MAX_FILES, "files")
-                if not is_clutter(name):
-                    waiting.append(
-                        (Source(PurePosixPath(name).name, data, source.on_disk), nesting + 1)
-                    )
+                member = Source(PurePosixPath(name).name, data, source.on_disk)
+                waiting.append((member, nesting + 1))
     by_name: dict[str, Source] = {}
     for source in found:
         if by_name.setdefault(source.name, source).data != source.data:
@@ -58,21 +52,31 @@ def unpacked(sources: list[Source]) -> list[Source]:
 def open_zip(source: Source) -> zipfile.ZipFile:
     """A zip cannot yield more than it declares, so its size is known before it is read."""
     archive = zipfile.ZipFile(io.BytesIO(source.data))
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise InputError("it has a password. Unpack it first.")
+    if any(member.compress_type == _DEFLATE64 for member in archive.infolist()):
+        raise InputError("it is packed with Deflate64, which is not read. Unpack it first.")
     check_limit(
         sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes once unpacked"
     )
     return archive
 
 
-def _members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+def _members(source: Source, left_out: list[str]) -> Iterator[tuple[str, IO[bytes]]]:
     packed = io.BytesIO(source.data)
     if source.suffix == ".zip":
         archive = open_zip(source)
-        yield from ((m.filename, archive.open(m)) for m in archive.infolist() if not m.is_dir())
+        for entry in archive.infolist():
+            if not entry.is_dir() and may_be_data(entry.filename, left_out):
+                yield entry.filename, archive.open(entry)
     elif source.suffix == ".tar":
         with tarfile.open(fileobj=packed, mode="r:") as tar:
             for member in tar:
-                if member.isfile() and (stream := tar.extractfile(member)):
+                if (
+                    member.isfile()
+                    and may_be_data(member.name, left_out)
+                    and (stream := tar.extractfile(member))
+                ):
                     yield member.name, stream
     else:
         inner = PurePosixPath(source.name).stem + (".tar" if source.suffix == ".tgz" else "")

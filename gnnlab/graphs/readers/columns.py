@@ -61,7 +61,7 @@ def choose_roles(parsed: Parsed, settings: Settings) -> Roles:
     kinds |= {name: "drawing data" for name in parsed.blocks if _DRAWING.fullmatch(plain(name))}
     roles = Roles(kinds)
     for name in (n for n in columns if kinds[n] in (NUMBERS, WORDS) and n not in parsed.features):
-        is_named, count = plain(name) in CLASSES or name == parsed.label, len(values[name])
+        is_named, count = _is_called_class(name, parsed) or name == parsed.label, len(values[name])
         if count <= MAX_CLASSES and not any(map(is_fraction, values[name])):
             if is_named or 2 <= count <= max(
                 len(columns[name]) / 2, min(len(columns[name]) - 1, 4)
@@ -83,7 +83,7 @@ def choose_roles(parsed: Parsed, settings: Settings) -> Roles:
     for name in roles.label_choices:
         if roles.label and kinds[name] == NUMBERS and _follows(columns[name], columns[roles.label]):
             kinds[name] = "a copy of the class"
-        elif in_doubt or plain(name) in CLASSES or name == parsed.label:
+        elif in_doubt or _is_called_class(name, parsed) or name == parsed.label:
             kinds[name] = "perhaps the class"
     roles.features = [n for n in kinds if kinds[n] in (NUMBERS, VECTORS) and n != roles.label]
     return roles
@@ -166,7 +166,9 @@ def _certain_class(parsed: Parsed, roles: Roles, values: dict[str, list[str]]) -
     if parsed.label:
         return parsed.label if parsed.label in choices else None
     worded = [name for name in choices if roles.kinds[name] == WORDS]
-    if named := [name for name in dict.fromkeys((*worded, *choices)) if plain(name) in CLASSES]:
+    if named := [
+        name for name in dict.fromkeys((*worded, *choices)) if _is_called_class(name, parsed)
+    ]:
         first = columns[named[0]]
         agree = (_follows(columns[n], first) and _follows(first, columns[n]) for n in named[1:])
         return named[0] if all(agree) else None
@@ -174,6 +176,11 @@ def _certain_class(parsed: Parsed, roles: Roles, values: dict[str, list[str]]) -
         return worded[0]
     is_alone = len(choices) == 1 == list(roles.kinds.values()).count(NUMBERS)
     return choices[0] if is_alone and _is_code(choices[0], values[choices[0]], parsed) else None
+
+
+def _is_called_class(name: str, parsed: Parsed) -> bool:
+    """In its own table: a second column of one name gets its table's name too."""
+    return plain(parsed.homes[name][1] if name in parsed.homes else name) in CLASSES
 
 
 def _is_code(name: str, values: list[str], parsed: Parsed) -> bool:

@@ -27,14 +27,37 @@ from gnnlab.graphs.readers.headers import (
 )
 from gnnlab.graphs.readers.numbers import is_number, matching
 from gnnlab.graphs.readers.tables import Table
+from gnnlab.settings import Settings
 
 _NODE_FILE = re.compile(r"node|vert|label|attr|feat|class|target|content")
 
 
-def the_edge_table(tables: list[Table], asked: str | None, ends: tuple[str, ...] | None) -> Table:
-    if asked is not None:
-        names = [table.name for table in tables]
-        return tables[names.index(headers.find_column(asked, names))]
+def of_one_graph(tables: list[Table], settings: Settings) -> list[Table]:
+    """The edge table, and then the others but for those of another graph."""
+    rivals, names = _likeliest(tables, settings.ends), [table.name for table in tables]
+    if settings.edge_table is None and len(rivals) > 1:
+        raise InputError(
+            f"{rivals[0].name} and {rivals[1].name} could each be the edges. Set edge_table to one."
+        )
+    first = tables[names.index(headers.find_column(settings.edge_table or rivals[0].name, names))]
+    others = [t for t in tables if t is not first and not (t.header and t.names == first.names)]
+    for rival in rivals if first in rivals else ():
+        theirs = _of_its_own_graph(rival, first, tables)
+        others = [table for table in others if table not in theirs]
+    return [first, *others]
+
+
+def _of_its_own_graph(rival: Table, chosen: Table, tables: list[Table]) -> list[Table]:
+    """de_edges has a graph of its own if de_nodes and fr_nodes differ as it and fr_edges do."""
+    words = {table: frozenset(re.findall(r"\d+|[^\W\d_]+", table.stem)) for table in tables}
+    swap, theirs = words[chosen] ^ words[rival], words[rival] - words[chosen]
+    twins = [t for t in tables if swap and words[t] ^ swap in words.values()]
+    if len(twins) <= 2 or headers.PART.search(" ".join(swap)):
+        return []
+    return [t for t in (tables if theirs else twins) if words[t] & swap == theirs]
+
+
+def _likeliest(tables: list[Table], ends: tuple[str, ...] | None) -> list[Table]:
     wanted = {plain(name) for name in ends or () if not name.isdigit()}
     signs: list[Callable[[Table], object]] = [
         lambda t: wanted <= {*map(plain, [*t.names, *t.cells[0]])},
@@ -47,11 +70,7 @@ def the_edge_table(tables: list[Table], asked: str | None, ends: tuple[str, ...]
     ]
     for sign in signs:
         tables = (len(tables) > 1 and list(filter(sign, tables))) or tables
-    if len(tables) > 1:
-        raise InputError(
-            f"{tables[0].name} and {tables[1].name} could each be the edges. Set edge_table to one."
-        )
-    return tables[0]
+    return tables
 
 
 def read_edges(

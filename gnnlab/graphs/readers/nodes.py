@@ -9,7 +9,7 @@ from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array
 from gnnlab.graphs.readers import headers
 from gnnlab.graphs.readers.adjacency import Edges
-from gnnlab.graphs.readers.edges import read_edges, the_edge_table
+from gnnlab.graphs.readers.edges import of_one_graph, read_edges
 from gnnlab.graphs.readers.headers import CLASSES, IDS, PART, SAMPLE, as_ids, is_unnamed, plain
 from gnnlab.graphs.readers.numbers import is_fraction, is_number, is_value, to_numbers
 from gnnlab.graphs.readers.parsed import Parsed, class_column, linked
@@ -31,9 +31,7 @@ def read_tables(tables: list[Table], settings: Settings) -> Parsed:
     notes: list[str] = []
     for table in tables:
         drop_totals(table, notes)
-    useful = [*filter(_may_be_useful, tables)] or tables
-    first = the_edge_table(useful, settings.edge_table, settings.ends)
-    others = [t for t in useful if t is not first and not (t.header and t.names == first.names)]
+    first, *others = of_one_graph([*filter(_may_be_useful, tables)] or tables, settings)
     others.sort(key=lambda table: bool(PART.search(table.stem)))
     headed = [t for t in others if PART.search(t.stem) and headers.counts_columns(t)]
     for table in headed if len(headed) > 1 and all(map(_distinct, headed)) else ():

@@ -32,7 +32,13 @@ _ALLOWED: dict[tuple[str, str], Any] = {
     ("numpy", "_reconstruct"): np.empty(0).__reduce__()[0],
     ("numpy", "ndarray"): np.ndarray,
     ("numpy", "dtype"): np.dtype,
+    ("numpy", "scalar"): lambda kind, data: np.frombuffer(data, kind)[0],
+    ("numpy", "_frombuffer"): lambda data, kind, shape, order: np.frombuffer(data, kind).reshape(
+        shape, order=order
+    ),
+    ("_codecs", "encode"): lambda text, _: text.encode("latin1"),  # bytes, in protocol 2
     ("scipy", "csr_matrix"): _SparseParts,
+    ("scipy", "csr_array"): _SparseParts,
     ("collections", "defaultdict"): collections.defaultdict,
     ("__builtin__", "list"): list,
     ("builtins", "list"): list,
@@ -59,7 +65,13 @@ def read_planetoid(sources: list[Source]) -> Parsed:
             "Planetoid files are pickles, and uploads are never unpickled. "
             "Open them from disk with `gnnlab train --graph` or `gnnlab.load_graph`."
         )
-    files = {part_of(source.name): source for source in sources}
+    own = [source for source in sources if part_of(source.name)]
+    files = {part_of(source.name): source for source in own}
+    graphs = sorted({s.name.lower().removesuffix(f".{part_of(s.name)}") for s in own})
+    if len(graphs) > 1:
+        raise InputError(
+            f"it holds several graphs: {', '.join(graphs[:8])}. Name one's eight files."
+        )
     if missing := [part for part in PARTS if part not in files]:
         raise InputError(f"Planetoid needs eight files; missing: {', '.join(missing)}.")
     y, tx, ty, allx, ally, neighbours = (
@@ -80,6 +92,7 @@ def read_planetoid(sources: list[Source]) -> Parsed:
         blocks={"x": place @ sp.vstack([allx, tx], format="csr")},
         label="class",
         splits=[Split(np.arange(len(y)), val, np.sort(test))],
+        notes=[f"Left out {s.name}: it is no Planetoid file." for s in sources if s not in own],
     )
 
 
