@@ -40,6 +40,7 @@ def go(lesson: int, step: int = 1) -> None:
         .only(["present"])
         .but(seed=seed if seed and course[lesson].is_clinic else None)
     )
+    student.turn += 1
     address.go(kept.but(lesson=lesson, step=None if step == 1 else step))
 
 

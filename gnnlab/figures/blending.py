@@ -72,7 +72,7 @@ def blending_figure(
         annotations=[
             heading(f"Eigenvalues of Âᵏ{estimated}", _VALUES),
             heading(_signal_title(graph, signal), _GRAPH),
-            heading("Its energy (grey: at first)", _ENERGY),
+            heading("Energy (grey: at first)", _ENERGY),
         ],
         **style.axes(1, axis("rank", domain=list(_VALUES), nticks=4), axis(range=[-1.05, 1.05])),
         **drawing.panel(2, _GRAPH),

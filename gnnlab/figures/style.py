@@ -17,20 +17,21 @@ from gnnlab.models.registry import models
 type Figure = dict[str, Any]
 type Trace = dict[str, Any]
 
-# After Okabe and Ito, and Tol: apart for colour-blind readers, on white and on near-black.
+# After Okabe and Ito. Classes stay apart for colour-blind readers, on white and on near-black.
 PALETTE = (
-    "#E69F00", "#56B4E9", "#009E73", "#D55E00", "#CC79A7",
-    "#2A6FDB", "#C5C832", "#8C6D46", "#8F6BE0", "#44C4B4",
+    "#E69F00", "#56B4E9", "#009E73", "#D55E00", "#A03888",
+    "#2A6FDB", "#9ED09A", "#B4141E", "#9678B4", "#326446",
 )  # fmt: skip
 SYMBOLS = {"circle": "●", "square": "■", "diamond": "◆", "triangle-up": "▲", "cross": "✚"}
-ORANGE, SKY, GREEN, RED, PINK, BLUE, LIME, BROWN, VIOLET, TEAL = PALETTE
+ORANGE, SKY, GREEN, RED, _, BLUE, *_ = PALETTE
+PINK, LIME, BROWN, VIOLET, TEAL = "#CC79A7", "#C5C832", "#8C6D46", "#8F6BE0", "#44C4B4"
 GREY = "#8A8F98"
 CLEAR = "rgba(0,0,0,0)"
 ONE_COMPONENT = " Showing only the component where the signal ends up largest."
 FAINT = "rgba(138,143,152,0.22)"
-HEAT: list[list[Any]] = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#7B2FBF"]]
+HEAT: list[list[Any]] = [[0, "#F6D97B"], [0.35, "#F08A3C"], [0.7, "#CC3D6E"], [1, "#9147DB"]]
 SIGNED = [[0, BLUE], [0.5, "#C9CCD1"], [1, RED]]
-WIDE = {"min_width": 760}  # as `meta`: on a phone it scrolls sideways, and is not squeezed
+WIDE = {"min_width": 680}  # as `meta`: on a phone it scrolls sideways, and is not squeezed
 QUIET: dict[str, Any] = {"hoverinfo": "skip", "showlegend": False}
 PERCENT: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.03]}
 
@@ -43,6 +44,7 @@ _OTHER_COLOURS = (
 )  # fmt: skip
 _SPARE_COLOURS = (VIOLET, TEAL, ORANGE, LIME, SKY, BROWN, PINK, GREEN)
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+MARKS = (*SYMBOLS, "triangle-down", "x", "star", "hourglass")  # of lines, beside their colours
 
 
 def model_colour(name: str) -> str:

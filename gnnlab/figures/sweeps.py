@@ -5,6 +5,7 @@ A click on a point reports the index of its row; on a mean, that of its first se
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,8 @@ def curves_figure(
     """`distance` is how far a labelled node's class lies from it, on a graph that says so."""
     traces: list[Trace] = []
     ends = {}
-    for name, runs, colour, dash in _series(rows):
-        traces += _mean_and_spread(name, runs, measure, colour, dash)
+    for (name, runs, colour, dash), mark in zip(_series(rows), cycle(style.MARKS)):
+        traces += _mean_and_spread(name, runs, measure, colour, dash, mark)
         ends[name] = runs.groupby("x")[measure].mean()
     if measure == "test_accuracy" and len(rows):
         baseline = rows.groupby("x").majority.mean()
@@ -176,7 +177,7 @@ def _kind_of(model: str) -> str:
 
 
 def _mean_and_spread(
-    name: str, runs: pd.DataFrame, measure: str, colour: str, dash: str
+    name: str, runs: pd.DataFrame, measure: str, colour: str, dash: str, mark: str = "circle"
 ) -> list[Trace]:
     groups = runs.assign(row=runs.index).groupby("x")
     x, mean = groups.row.first().index.to_numpy(), groups[measure].mean().to_numpy()
@@ -187,7 +188,8 @@ def _mean_and_spread(
     )
     seeds |= {"customdata": runs.index.to_numpy(), "text": runs.seed.astype(str).tolist()}
     seeds["hovertemplate"] = f"{literal(name)}, seed %{{text}}{hover}"
-    means = line(x, mean, literal(name), colour, dash, mode="lines+markers", marker={"size": 8})
+    marker = {"size": 9, "symbol": mark}
+    means = line(x, mean, literal(name), colour, dash, mode="lines+markers", marker=marker)
     means |= {"customdata": groups.row.first().to_numpy()}
     means["hovertemplate"] = f"{literal(name)}, mean{hover}"
     spread = style.band(

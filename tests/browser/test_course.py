@@ -32,7 +32,7 @@ def test_progress_outlives_a_reload_and_the_focus_follows_an_answer(visit):
         expect(page.locator(".st-key-lesson-feedback")).to_be_focused()
         if number == 1:
             page.get_by_role("button", name="Next").click()
-            page.locator(".st-key-lesson-question").wait_for()
+            expect(page.locator(".st-key-lesson-question")).to_be_focused()
     page = visit("/course")
     expect(page.locator(".st-key-lesson-feedback")).to_be_visible()
     expect(page.get_by_role("combobox", name="Lesson")).to_have_value(re.compile("✓"))

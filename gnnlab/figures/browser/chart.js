@@ -12,8 +12,9 @@ function charts() {
   const MARKUP = `<p class="heading"></p><div class="view"><div class="plot" role="img"></div></div>
     <div class="scrub" hidden><button class="play">Play</button>
     <input type="range" min="0" max="0" value="0"><output></output>
-    <button class="html" title="Save as one HTML file that plays" hidden>HTML</button></div><p class="caption"></p>
-    <div class="save"><button class="png" title="Save as PNG">PNG</button><button class="svg" title="Save as SVG">SVG</button></div>`;
+    <button class="html" title="Save as one HTML file that plays" hidden>HTML</button></div>
+    <p class="caption"><b role="status"></b><span></span></p>
+    <div class="save" role="group"><button class="png" title="Save as PNG">PNG</button><button class="svg" title="Save as SVG">SVG</button></div>`;
   document.head.append(Object.assign(document.createElement("style"), { textContent: CHART_CSS }));
 
   function atFrame({ data, layout, frames }, index) {
@@ -45,6 +46,9 @@ function charts() {
       this.play.onclick = () => (this.playing ? this.stop() : this.setPlaying(true));
       for (const format of ["png", "svg"]) find(`.${format}`).onclick = () => this.save(format);
       find(".html").onclick = () => this.savePage();
+      // Plotly reports a tap twice, and takes a finger that scrolls the page for one.
+      this.plot.addEventListener("pointerdown", () => (this.pressed = true), true);
+      this.plot.addEventListener("pointercancel", () => (this.pressed = false), true);
       this.resizes = new ResizeObserver(() => {
         const width = this.plot.offsetWidth;
         if (this.plot.data && width && width !== this.plot.layout.width) this.draw();
@@ -102,18 +106,19 @@ function charts() {
       this.plot.style.minWidth = `${layout.meta.min_width ?? 0}px`;
       layout.meta.name = this.head.name;
       layout.width = this.plot.offsetWidth;
-      const lead = Object.assign(document.createElement("b"), { textContent: layout.meta.lead ? `${layout.meta.lead} ` : "" });
-      this.find(".caption").replaceChildren(lead, layout.meta.caption);
-      if (this.head.clickable && layout.meta.hint) this.find(".caption").append(` ${layout.meta.hint}`);
-      this.plot.ariaLabel = this.find(".caption").textContent;
+      const scrolls = layout.width > this.root.offsetWidth, lead = layout.meta.lead ? `${layout.meta.lead} ` : "";
+      if (this.find(".caption b").textContent !== lead) this.find(".caption b").textContent = lead; // it is read aloud once
+      const sentences = [layout.meta.caption, this.head.clickable && layout.meta.hint, scrolls && "Scroll sideways for the rest."];
+      this.find(".caption span").textContent = sentences.filter(Boolean).join(" ");
+      this.plot.ariaLabel = this.find(".save").ariaLabel = layout.meta.title;
       this.find(".heading").textContent = layout.meta.heading ? layout.meta.title : "";
-      this.find("output").textContent = layout.meta.position ?? `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;
+      this.slider.ariaValueText = this.find("output").textContent = layout.meta.position ?? `${layout.meta.scrub} ${this.figure.frames?.[this.slider.value].name}`;
       const height = this.heightFor(layout.height);
       // Large type would crowd a figure that has had to shrink.
       const size = Math.min(0.86 * parseFloat(fontSize), Math.max(13, Math.min(height / 24, layout.width / 34)));
       layout.font = { color, family: fontFamily, size };
       this.plot.style.height = `${height}px`;
-      this.find(".view").tabIndex = layout.width > this.root.offsetWidth ? 0 : -1; // it scrolls
+      this.find(".view").tabIndex = scrolls ? 0 : -1;
       const paint = async (traces) => {
         const began = performance.now();
         const config = { displayModeBar: false, showTips: false, plotGlPixelRatio: Math.min(devicePixelRatio, 2) };
@@ -132,7 +137,13 @@ function charts() {
       }
       this.cost = await paint(data);
       this.plot.removeAllListeners("plotly_click");
-      if (this.head.clickable) this.plot.on("plotly_click", ({ points }) => points[0].customdata != null && this.tell("click", points[0].customdata));
+      if (this.head.clickable) this.plot.on("plotly_click", ({ points }) => this.click(points[0].customdata));
+    }
+
+    click(point) {
+      if (!this.pressed || point == null) return;
+      this.pressed = false;
+      this.tell("click", point);
     }
 
     // Where it should fit the screen, it gives up height so that its Play button and caption show.

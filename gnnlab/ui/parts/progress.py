@@ -18,7 +18,7 @@ class Progress:
     changes: dict[str, str | None] = field(default_factory=dict)
     last: str | None = None  # the name of the step that this tab was last taken to
     chosen_seed: int | None = None  # in this tab, for the clinic
-    turn: int = 0
+    turn: int = 0  # counts answers and moves, after which the keyboard's focus follows
 
     @property
     def seed(self) -> int | None:
@@ -39,7 +39,7 @@ class Progress:
         st.rerun()  # the whole page, also if the click came with a live part's tick
 
     def keep(self, focus: str) -> None:
-        """`focus` selects what takes the keyboard's focus after an answer."""
+        """`focus` selects what takes the keyboard's focus after a turn."""
         own = {"answers": self.changes, "last": self.last, "seed": self.chosen_seed}
         changes = {name: value for name, value in own.items() if value is not None}
         data = {"changes": changes, "told": bool(self.stored), "turn": self.turn, "focus": focus}

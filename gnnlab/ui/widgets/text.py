@@ -20,7 +20,7 @@ def class_legend(graph: Graph) -> None:
 
 def status_bar(title: str, about: str, status: str, share: float, colour: str) -> None:
     st.html(
-        f'<div class="gnnlab-status"><b>{escape(title)}</b>'
+        f'<div class="gnnlab-status"><b role="heading" aria-level="2">{escape(title)}</b>'
         f"<span>{escape(status)}</span></div>"
         f'<div class="gnnlab-about">{escape(about)}</div>'
         f'<div class="gnnlab-progress" role="progressbar" aria-label="{escape(title)}" '
