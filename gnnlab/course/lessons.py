@@ -8,7 +8,7 @@ from typing import Any
 
 from gnnlab.course.lesson_files import Lesson, read_lesson
 from gnnlab.errors import InputError
-from gnnlab.graphs.readers.clutter import is_hidden, is_notice
+from gnnlab.graphs.readers.clutter import is_clutter
 from gnnlab.graphs.readers.source import Source, blame
 from gnnlab.jobs.job import Job
 from gnnlab.machine import DATA
@@ -38,7 +38,7 @@ def course_jobs() -> list[Job[Any]]:
 def _is_lesson(path: Path) -> bool:
     name = path.name.lower()
     is_markdown = name.endswith((".md", ".markdown", ".md.txt"))  # the last is Notepad's
-    return is_markdown and path.is_file() and not (is_hidden(name) or is_notice(name))
+    return is_markdown and path.is_file() and not is_clutter(name)
 
 
 def _in_number_order(path: Path) -> str:

@@ -23,7 +23,7 @@ PALETTE = (
     "#2A6FDB", "#9ED09A", "#B4141E", "#9678B4", "#326446",
 )  # fmt: skip
 SYMBOLS = {"circle": "●", "square": "■", "diamond": "◆", "triangle-up": "▲", "cross": "✚"}
-ORANGE, SKY, GREEN, RED, _, BLUE, *_ = PALETTE
+ORANGE, SKY, GREEN, RED, _, BLUE = PALETTE[:6]
 PINK, LIME, BROWN, VIOLET, TEAL = "#CC79A7", "#C5C832", "#8C6D46", "#8F6BE0", "#44C4B4"
 GREY = "#8A8F98"
 CLEAR = "rgba(0,0,0,0)"

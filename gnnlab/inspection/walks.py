@@ -76,9 +76,12 @@ def _reach_on_a_path(model: Wrapper, x: Tensor) -> int:
     path = sp.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(nodes, nodes), format="csr")
     rows = x.detach()[torch.arange(nodes) % len(x)].requires_grad_()
     with suppress(*_NO_GRADIENT):
-        heard = np.flatnonzero(_influence(rows, model.scores(rows, Adjacency(path)), 0))
-        if len(heard) and heard[-1] < min(nodes - 1, 2 * len(heard)):
-            return int(heard[-1])
+        alone, along = (
+            np.flatnonzero(_influence(rows, model.scores(rows, Adjacency(edges)), 0)).max(initial=0)
+            for edges in (sp.csr_array(path.shape), path)
+        )
+        if alone == 0:  # else it has edges of its own, or a norm over all nodes
+            return int(along)
     return 0
 
 

@@ -36,11 +36,16 @@ def test_hidden_files_are_skipped_and_other_clutter_is_named(load_all):
     assert graph.notes[0] == f"Left out, unless given by name: {', '.join(named)}."
 
 
-@pytest.mark.parametrize("folder", ["Split", "raw/split/time"])
+@pytest.mark.parametrize("folder", ["Split", "split/time"])
 def test_a_split_in_a_subfolder(load_all, folder):
     parts = {"train": "007\nNA\n1e3\n", "valid": "d\n", "test": "e\n"}
     graph = load_all(EXAMPLE | {f"{folder}/{n}.csv": f"id\n{ids}" for n, ids in parts.items()})
     assert [part.tolist() for part in graph.split] == [[0, 1, 2], [3], [4]]
+
+
+def test_a_hidden_folder_around_everything_hides_nothing(load):
+    inside = {f"me/.cache/{name}": text for name, text in EXAMPLE.items()}
+    assert_is_the_example(load({"g.zip": zipped(inside | {"me/.cache/.old/nodes.csv": "x"})}))
 
 
 def test_what_is_not_read_is_named_also_where_nothing_is_left(tmp_path, load):
@@ -63,6 +68,18 @@ def test_choosing_one_graphs_edges_leaves_out_the_others_nodes(load_all, ours, t
     with pytest.raises(InputError, match="Set edge_table"):
         load_all(files)
     assert_is_the_example(load_all(files, edge_table=f"{ours.format('edges')}.csv"))
+
+
+def test_a_table_without_a_twin_belongs_to_both_graphs(load_all):
+    files = {f"{kind}_{year}.csv": EDGES for kind in ("friends", "advice") for year in (2019, 2020)}
+    files["students_2019.csv"] = NODES
+    assert_is_the_example(load_all(files, edge_table="friends_2020.csv"))
+
+
+def test_a_second_column_of_names_called_label_is_no_class(load):
+    names = "id,label\n007,a\nNA,b\n1e3,c\nd,d\ne,e\n"
+    graph = load(EXAMPLE | {"more.csv": names, "other.csv": names.replace(",c", ",cc")})
+    assert graph.reading.label == "class"
 
 
 def test_two_tables_that_disagree_on_the_class_are_a_question(load):

@@ -106,6 +106,13 @@ class Looping(nn.Module):
         return self.averaging(self.input(x), edge_index)
 
 
+class Remembering(Looping):
+    """It keeps the first edges that it sees."""
+
+    def forward(self, x, edge_index):
+        return super().forward(x, vars(self).setdefault("edges", edge_index))
+
+
 def simple(in_channels, hidden_channels, num_layers, out_channels):
     return SGConv(in_channels, out_channels, K=num_layers, cached=True)
 

@@ -177,6 +177,11 @@ def test_its_propagation_is_measured_and_never_assumed(graph, make, walk, depth)
     assert (plan.model.walk, plan.depth) == (walk, depth)
 
 
+def test_a_module_with_edges_of_its_own_is_not_measured_on_a_path(data):
+    plan = gnnlab.examine(modules.Remembering(*sizes(data), steps=9), data).plan
+    assert plan.depth <= 9
+
+
 def test_a_hub_that_hears_from_nobody_does_not_make_a_gcn_an_mlp(data):
     hub = data.edge_index[1].bincount().argmax()
     data.edge_index = data.edge_index[:, data.edge_index[1] != hub]

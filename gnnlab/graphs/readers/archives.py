@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from gnnlab.errors import InputError
-from gnnlab.graphs.readers.clutter import may_be_data
+from gnnlab.graphs.readers.clutter import data_among
 from gnnlab.graphs.readers.source import MAX_BYTES, Source, blame, check_limit
 
 MAX_NESTING = 3
@@ -66,17 +66,15 @@ def _members(source: Source, left_out: list[str]) -> Iterator[tuple[str, IO[byte
     packed = io.BytesIO(source.data)
     if source.suffix == ".zip":
         archive = open_zip(source)
-        for entry in archive.infolist():
-            if not entry.is_dir() and may_be_data(entry.filename, left_out):
-                yield entry.filename, archive.open(entry)
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        chosen = data_among([entry.filename for entry in entries], left_out)
+        yield from ((e.filename, archive.open(e)) for e in entries if e.filename in chosen)
     elif source.suffix == ".tar":
         with tarfile.open(fileobj=packed, mode="r:") as tar:
-            for member in tar:
-                if (
-                    member.isfile()
-                    and may_be_data(member.name, left_out)
-                    and (stream := tar.extractfile(member))
-                ):
+            members = [member for member in tar if member.isfile()]
+            chosen = data_among([member.name for member in members], left_out)
+            for member in members:
+                if member.name in chosen and (stream := tar.extractfile(member)):
                     yield member.name, stream
     else:
         inner = PurePosixPath(source.name).stem + (".tar" if source.suffix == ".tgz" else "")

@@ -1,49 +1,47 @@
 """Which files of a folder or an archive only come along with the data."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 _HIDDEN = re.compile(r"\.(?!\.$)|~\$|(__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r)$", re.I)
 _NOTICE = re.compile(
-    r"(licen[cs]e|copying|source|citation|changelog|release_v\d+)(\.(txt|md))?$"
-    r"|(.*[\W_])?readme([\W_]|$)",
-    re.I,
+    r"readme|(licen[cs]e|copying|source|citation|changelog|release_v\d+)(\.(txt|md))?$", re.I
 )
 _OTHER_KINDS = re.compile(
-    r"\.(md|rst|html?|pdf|docx?|bib|cff|png|jpe?g|svg|py|ipynb|r|m|sh)$|(^|/)processed/.*\.pt$",
+    r"\.(md|rst|html?|pdf|docx?|bib|cff|png|jpe?g|svg|py|ipynb|r|m|sh)$"
+    r"|readme(\.txt)?$|(^|/)processed/.*\.pt$",
     re.I,
 )
-_READ_IN_A_FOLDER = ("*", "raw/*", "split*/**/*", "raw/split*/**/*")  # as OGB has it
+_READ_IN_A_FOLDER = ("*", "raw/*", "[Ss]plit*/**/*")  # as OGB has it
 
 
-def is_hidden(path: str) -> bool:
-    return any(map(_HIDDEN.match, PurePosixPath(path).parts))
+def is_clutter(name: str) -> bool:
+    return bool(_HIDDEN.match(name) or _NOTICE.match(name))
 
 
-def is_notice(path: str) -> bool:
-    return _NOTICE.match(PurePosixPath(path).name) is not None
-
-
-def may_be_data(path: str, left_out: list[str]) -> bool:
-    """If not, its name joins `left_out`, unless it is hidden."""
-    if is_hidden(path):
-        return False
-    if is_other := bool(is_notice(path) or _OTHER_KINDS.search(path)):
-        left_out.append(PurePosixPath(path).name)
-    return not is_other
+def data_among(paths: Sequence[str], left_out: list[str]) -> set[str]:
+    """The others' names join `left_out`, unless they are hidden. No folder hides all."""
+    found, places = set(), [PurePosixPath(path) for path in paths]
+    shared = set.intersection(*({*place.parent.parts} for place in places)) if paths else set()
+    for path, place in zip(paths, places, strict=True):
+        if any(_HIDDEN.match(part) for part in place.parts if part not in shared):
+            continue
+        if _NOTICE.match(place.name) or _OTHER_KINDS.search(path):
+            left_out.append(place.name)
+        else:
+            found.add(path)
+    return found
 
 
 def files_in(folder: Path, left_out: list[str]) -> list[Path]:
     """Its other subfolders may hold anything, so they are only named."""
-    inside = {p for glob in _READ_IN_A_FOLDER for p in folder.glob(glob, case_sensitive=False)}
-    used, files = {path.parent for path in inside}, []
-    for path in sorted(inside - used):
-        name = path.relative_to(folder).as_posix()
-        if path.is_dir() and not is_hidden(name):
-            left_out.append(f"{name}/")
-        elif path.is_file() and may_be_data(name, left_out):
-            files.append(path)
-    return files
+    inside = {p for glob in _READ_IN_A_FOLDER for p in folder.glob(glob)}
+    unopened = inside - {path.parent for path in inside}
+    names = {path.relative_to(folder).as_posix(): path for path in sorted(unopened)}
+    chosen = data_among(list(names), left_out)
+    left_out += [f"{name}/" for name in sorted(chosen) if names[name].is_dir()]
+    return [path for name, path in names.items() if name in chosen and path.is_file()]
 
 
 def note_on(left_out: list[str]) -> list[str]:

@@ -179,8 +179,9 @@ def _certain_class(parsed: Parsed, roles: Roles, values: dict[str, list[str]]) -
 
 
 def _is_called_class(name: str, parsed: Parsed) -> bool:
-    """In its own table: a second column of one name gets its table's name too."""
-    return plain(parsed.homes[name][1] if name in parsed.homes else name) in CLASSES
+    """A second column of one name gets its table's name too. Unless it repeats, it holds names."""
+    own, cells = parsed.homes.get(name, (None, name))[1], parsed.columns[name]
+    return plain(own) in CLASSES and (own == name or len(set(cells)) <= 0.9 * len(cells))
 
 
 def _is_code(name: str, values: list[str], parsed: Parsed) -> bool:

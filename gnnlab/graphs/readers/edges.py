@@ -54,7 +54,7 @@ def _of_its_own_graph(rival: Table, chosen: Table, tables: list[Table]) -> list[
     twins = [t for t in tables if swap and words[t] ^ swap in words.values()]
     if len(twins) <= 2 or headers.PART.search(" ".join(swap)):
         return []
-    return [t for t in (tables if theirs else twins) if words[t] & swap == theirs]
+    return [t for t in twins if words[t] & swap == theirs]
 
 
 def _likeliest(tables: list[Table], ends: tuple[str, ...] | None) -> list[Table]:
