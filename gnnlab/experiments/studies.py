@@ -67,7 +67,7 @@ def depth_study(models: Sequence[str]) -> Study:
     """With the controls that tell what training loses from what propagation loses."""
     rescued = {RESCUED_TITLE: RESCUE} if "gcn" in models else {}
     series = of_models(models) | rescued | of_models(["sgc"]) | MLP_BASELINE
-    note = "SGC has no deep weights to fail: its fall is mostly what propagation loses."
+    note = "SGC has no deep weights; on Cora, half of its fall is decay and short training."
     if rescued:
         note += " The rescued GCN starts at the identity, with learning rate 0.003 and no dropout."
     return Study("Depth", "depth", DEPTHS, series, seeds=5, note=note)
@@ -106,8 +106,8 @@ STUDIES = {
         },
         note=(
             "α = 0 removes the initial residual, and a constant β = 1 the identity mapping. The "
-            "two variants with β = 1 get a tenth of the weight decay, without which they do not "
-            "train."
+            "two variants with β = 1 get weight decay 5e-5, not 0.01 in the layers and 5e-4 "
+            "elsewhere. With 5e-4, the deep ones do not train."
         ),
         fixed=("alpha", *_NO_IDENTITY),
     ),
