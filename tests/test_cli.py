@@ -99,6 +99,7 @@ def test_warm_computes_each_result_once(tmp_path):
     assert second[-3] == "0"
 
 
+@pytest.mark.slow
 def test_a_repeated_flag_adds_to_a_sweep():
     flags = "--model gcn --model mlp --depth 2 --depth 3,4 --pair-norm --epochs 1 --workers 1"
     runs = json.loads(command("sweep", "--graph", "karate", "--json", *flags.split()).stdout)

@@ -47,6 +47,7 @@ assert table.error.isna().all()
     assert "\rRuns " in printed
 
 
+@pytest.mark.slow
 def test_the_solved_assignment_passes_its_checks_and_its_sweep_is_found_again(tmp_path):
     notebook = read("assignment")
     for cell in notebook.cells:

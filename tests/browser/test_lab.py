@@ -78,6 +78,7 @@ def test_hover_names_the_node_its_class_and_its_prediction(visit):
     expect(page.locator(".hovertext")).to_have_text(re.compile(r"Node \d+class: .+predicted: .+"))
 
 
+@pytest.mark.slow
 def test_step_replay_and_pause_move_this_viewers_playhead(visit):
     page = visit(SMALL)
     for epoch in (0, 5):

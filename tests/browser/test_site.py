@@ -62,7 +62,7 @@ def served(published):
 
 def test_from_a_folder_a_slider_replays_a_real_run_and_the_address_holds_it(published, page):
     page.goto((published[0] / "index.html").as_uri() + "?model=rescued&depth=2")
-    page.get_by_label("Depth").press("ArrowRight")
+    page.get_by_role("slider", name="Depth").press("ArrowRight")
     run, left = gnnlab.train("karate", model="gcnii", depth=4), page.locator(".panel").first
     right = page.locator(".panel").last
     expect(right.locator(".status")).to_contain_text(f"depth 4 {run.outcome.summary}")
@@ -83,6 +83,7 @@ def test_from_a_folder_a_slider_replays_a_real_run_and_the_address_holds_it(publ
     expect(left.locator(".status")).to_contain_text("depth 2")
 
 
+@pytest.mark.slow
 def test_under_a_sub_path_one_figure_stands_alone_in_a_frame(published, served, page):
     alone = f"{served}/receptive-field/?figure=fields&k=8"
     host = f'<link rel=icon href="data:,"><iframe src="{alone}" width=900 height=700></iframe>'

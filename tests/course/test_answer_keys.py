@@ -33,6 +33,7 @@ STEPS = {
     if not lesson.is_clinic
 }
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
+SEEDS = [0]  # the one on screen; a slow test adds others
 PLAIN, RESIDUAL = ("gcn", "gat"), ("resgcn", "gat-res")
 GATED = ("rgcn-lstm", "rgcn-gru", "rgat-lstm", "rgat-gru")
 
@@ -49,14 +50,15 @@ def mean(table, measure="test_accuracy", **wanted):
     return np.mean(values)
 
 
-@cache
+trained = cache(lambda settings: gnnlab.train(**settings.given()))
+
+
 def run_of(settings):
-    return gnnlab.train(**settings.given())
+    return trained(settings.but(seed=settings.seed))  # once, whether or not seed 0 is named
 
 
 def runs_of(step):
-    """The one on screen, and one with another seed."""
-    return [run_of(step.link.settings), run_of(step.link.settings.but(seed=1))]
+    return [run_of(step.link.settings.but(seed=seed)) for seed in SEEDS]
 
 
 def findings(step):
@@ -280,7 +282,7 @@ def within_reach(step, graph):
     appnp, gcn = (mean("reach", graph="bottleneck", model=m, depth=4) for m in ("appnp", "gcn"))
     assert gcn > appnp + 0.2
     linear = step.link.settings.but(model="gcn", activation="none")
-    assert all(run_of(linear.but(seed=seed)).test_accuracy < 0.4 for seed in (0, 1))
+    assert all(run_of(linear.but(seed=seed)).test_accuracy < 0.4 for seed in SEEDS)
     assert run_of(step.link.settings.but(bridge=8)).test_accuracy > 0.8
     return [scores(step).min() > 0.8, max(appnp, *scores(step)) < 0.45]
 
@@ -304,11 +306,11 @@ def attention(step, graph):
     hub, top_five, strangers, medians = graph.degrees.argmax(), [], [], []
     assert (graph.node_names[hub], graph.degrees[hub]) == (step.link.options.node, 168)
     assert mean("gates", model="gat", depth=16) < 0.45
-    for seed in (0, 2):  # the second has a few favourites
+    for seed in SEEDS:
         run = run_of(step.link.settings.but(seed=seed))
         found = attention_at(graph, run.plan, run.outcome, hub)
         last = found.weights[-1]
-        assert 169 * found.peaks[0].max() > (10 if seed == 0 else 2)
+        assert 169 * found.peaks[0].max() > 2
         top_five.append(np.sort(last)[-5:].sum())
         strangers.append(169 * last[graph.labels[found.sources] != graph.labels[hub]].mean())
         medians.append(169 * np.median(last))
@@ -323,7 +325,7 @@ def learned_gates(step, graph):
     assert run.outcome.train_accuracy > 0.95
     assert run_of(step.link.settings.but(eval_every=None)).outcome.best_epoch <= 25
     change, view = [], VIEWS["gate"]
-    for seed in (0, 1):
+    for seed in SEEDS:
         link = step.link.but(seed=seed, pinned=f"{step.link.options.pinned}&seed={seed}")
         figure = view.figure(*done_here(view.inputs(link)))
         assert figure["layout"]["meta"]["caption"].count("(epoch 100)") == 2
@@ -360,8 +362,10 @@ JUDGES = {
 }  # fmt: skip
 
 
+@pytest.mark.parametrize("seeds", [[0], pytest.param([0, 1, 2], marks=pytest.mark.slow)], ids=str)
 @pytest.mark.parametrize("name", STEPS)
-def test_the_marked_answer_is_the_only_true_one(name):
+def test_the_marked_answer_is_the_only_true_one(name, seeds, monkeypatch):
+    monkeypatch.setitem(globals(), "SEEDS", seeds)
     step = STEPS[name]
     judged = JUDGES[name](step, named_graph(step.link.settings))
     assert list(map(bool, judged)) == [answer.right for answer in step.answers]

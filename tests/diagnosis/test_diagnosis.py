@@ -137,6 +137,7 @@ def test_the_controls_are_logistic_regressions_on_the_dense_filter(name):
     assert run.diagnose().evidence.controls.at_depth == pytest.approx(expected, abs=0.015)
 
 
+@pytest.mark.slow
 def test_the_command_gives_pythons_verdict():
     printed = json.loads(
         command("diagnose", "--graph", "sbm", "--model", "sgc", "--depth", 64, "--json").stdout

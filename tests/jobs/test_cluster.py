@@ -99,7 +99,7 @@ def test_killing_a_worker_loses_nothing(cluster, cora, tmp_path):
         np.testing.assert_array_equal(snapshot.result.outcome.history, alone.outcome.history)
 
 
-@pytest.mark.parametrize("name", ["app", "warm"])
+@pytest.mark.parametrize("name", ["app", pytest.param("warm", marks=pytest.mark.slow)])
 def test_an_unreachable_scheduler_is_one_clear_line(name):
     address = f"tcp://127.0.0.1:{free_port()}"
     done = command(name, env=os.environ | {"GNNLAB_SCHEDULER": address})

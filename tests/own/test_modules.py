@@ -365,6 +365,7 @@ class GCN(torch.nn.Module):
 """
 
 
+@pytest.mark.slow
 def test_a_file_of_such_classes_reaches_the_lab(tmp_path, open_page):
     (tmp_path / "m.py").write_text(OWN_FILE)
     assert gnnlab.load_models(tmp_path / "m.py") == ["graphsage", "my-gcn"]

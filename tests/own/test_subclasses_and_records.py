@@ -65,6 +65,7 @@ def test_a_hyperparameter_is_a_keyword_a_flag_a_column_and_part_of_the_key(tmp_p
     assert "--first-share" in command("sweep", "--help", "--models", path).stdout
 
 
+@pytest.mark.slow
 def test_a_built_in_models_own_hyperparameter_is_a_flag_too():
     flags = ["--graph", "karate", "--model", "egnn", "--epochs", 1, "--last-share", 0.3, "--json"]
     assert json.loads(command("train", *flags).stdout)["settings"]["last_share"] == 0.3

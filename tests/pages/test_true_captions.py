@@ -278,7 +278,7 @@ def test_a_limit_is_denied_only_for_the_component_on_show():
 
 def test_an_exact_sample_of_a_value_of_zero_has_no_error():
     said = captions("sampling", own_graph(nx.complete_graph(12), lambda n: n % 2))
-    assert "averaged 0 times a usual row's" in said["32"]
+    assert "was 0 times a usual row's" in said["32"]
 
 
 @pytest.mark.parametrize("seed", [0, 1])
