@@ -95,7 +95,7 @@ class Student:
         elif kind == "html" and '"gnnlab-status"' in element.html.body:
             self.statuses[path] = re.search(r"<span>(.*?)</span>", element.html.body)[1]
             self._see("status")
-            self._see(re.search(r"<b>(.*?)</b>", element.html.body)[1])
+            self._see(re.search(r"<b [^>]*>(.*?)</b>", element.html.body)[1])
             if len(self.statuses) == 2 and all("poch" in text for text in self.statuses.values()):
                 self._see("first frames")
         elif kind == "bidi_component" and "tick-" in element.bidi_component.id:
