@@ -72,6 +72,7 @@ def test_on_a_slow_network_a_second_move_does_not_undo_the_first(page, visit, se
     assert all(f"depth {depth}" in status for status in statuses(page))
 
 
+@pytest.mark.slow
 def test_hover_names_the_node_its_class_and_its_prediction(visit):
     page = visit(SMALL)
     page.mouse.move(*page.locator(".js-plotly-plot").first.evaluate(NODE_ON_SCREEN))

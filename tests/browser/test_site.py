@@ -94,6 +94,7 @@ def test_under_a_sub_path_one_figure_stands_alone_in_a_frame(published, served, 
     assert frame.locator("nav, .controls, .panel").locator("visible=true").count() == 1
 
 
+@pytest.mark.slow
 def test_a_lesson_is_remembered_by_its_answers_text_and_offers_to_continue(served, page):
     page.goto(f"{served}/course/index.html?lesson=1")
     expect(page.get_by_role("heading")).to_have_text("1.1 A <b>step</b>")
