@@ -329,7 +329,10 @@ def learned_gates(step, graph):
         link = step.link.but(seed=seed, pinned=f"{step.link.options.pinned}&seed={seed}")
         figure = view.figure(*done_here(view.inputs(link)))
         assert figure["layout"]["meta"]["caption"].count("(epoch 100)") == 2
-        noisy, clean = np.mean([trace["y"] for trace in figure["data"]], axis=1)
+        gates = np.array([trace["y"] for trace in figure["data"]])
+        noisy, clean = gates.mean(axis=1)
+        assert np.ptp(gates, axis=1).max() < 0.03
+        assert noisy > 0.1
         assert clean > 0.5
         change.append(noisy - clean)
     untrained = step.link.but(lr=1e-9, epochs=1, versus="none")

@@ -102,7 +102,10 @@ def test_killing_a_worker_loses_nothing(cluster, cora, tmp_path):
 @pytest.mark.parametrize("name", ["app", pytest.param("warm", marks=pytest.mark.slow)])
 def test_an_unreachable_scheduler_is_one_clear_line(name):
     address = f"tcp://127.0.0.1:{free_port()}"
-    done = command(name, env=os.environ | {"GNNLAB_SCHEDULER": address})
+    flags, variables = (
+        (["--scheduler", address], {}) if name == "app" else ([], {"GNNLAB_SCHEDULER": address})
+    )
+    done = command(name, *flags, env=os.environ | variables)
     assert (done.returncode, done.stderr) == (
         1,
         f"gnnlab: No Dask scheduler answers at {address}.\n",
