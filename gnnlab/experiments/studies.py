@@ -106,8 +106,8 @@ STUDIES = {
         },
         note=(
             "α = 0 removes the initial residual, and a constant β = 1 the identity mapping. The "
-            "two variants with β = 1 get weight decay 5e-5, not 0.01 in the layers and 5e-4 "
-            "elsewhere. With 5e-4, the deep ones do not train."
+            "two variants with β = 1 get weight decay 0.00005, not 0.01 in the layers and 0.0005 "
+            "elsewhere. With 0.0005, the deep ones do not train."
         ),
         fixed=("alpha", *_NO_IDENTITY),
     ),
