@@ -3,13 +3,13 @@
 import math
 from collections import ChainMap
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from gnnlab.analysis.diagnosis import HEALTHY, Controls, Evidence, causes_of, is_clear
 from gnnlab.analysis.filters import hop_weights, lazier
-from gnnlab.analysis.probe import Prober
+from gnnlab.analysis.probe import Probed, Prober
 from gnnlab.experiments.run_jobs import Sliced, Training
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.shortcuts import MOST_REWIRED_EDGES
@@ -52,8 +52,9 @@ def probe_controls(
     """On the run's own graph and features, noise included. A probe always gets them scaled."""
     task = tasks_for(graph, on)[1]
     val, depths = graph.split.val, sorted({*DEPTHS, depth})
-    prober = _prober(task)
-    plain = dict(zip(depths, prober.after_steps(depths), strict=True))
+    prober, plain = _prober(task), _by_depth(task)
+    if depth not in plain:
+        plain = plain | {depth: next(prober.after_steps([depth]))}
     best_depth = max(depths, key=lambda k: plain[k].accuracy)
     best, guessing = plain[best_depth].accuracy, graph.majority_share(val)
     beats = partial(is_clear, nodes=len(val), guessing=guessing)
@@ -78,8 +79,8 @@ def probe_controls(
             rewired = _prober(shorter).after_filter(weights).accuracy
     as_given = None
     if on.rewire or on.virtual_node:
-        unchanged = _prober(tasks_for(graph, on.but(rewire=None, virtual_node=None))[1])
-        as_given = max(found.accuracy for found in unchanged.after_steps(DEPTHS))
+        unchanged = tasks_for(graph, on.but(rewire=None, virtual_node=None))[1]
+        as_given = max(found.accuracy for found in _by_depth(unchanged).values())
     return Controls(
         features=plain[0].accuracy,
         best=best,
@@ -101,6 +102,12 @@ def probe_controls(
 
 def _prober(task: Task) -> Prober:
     return Prober(task.graph.a_hat, task.inputs, task.graph.labels, *task.graph.split[:2])
+
+
+@lru_cache(maxsize=3)
+def _by_depth(task: Task) -> dict[int, Probed]:
+    """The same for every model and depth on this task."""
+    return dict(zip(DEPTHS, _prober(task).after_steps(DEPTHS), strict=True))
 
 
 def _affordable(task: Task) -> bool:

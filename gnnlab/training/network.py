@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F  # noqa: N812
 from torch import Tensor
 
-from gnnlab.analysis.probe import fit_probe
+from gnnlab.analysis.probe import fit_probes
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.models.kernels.randomness import reseed
@@ -82,10 +82,10 @@ class Network:
         if seen is not self.full:  # the classifier must not see the hidden nodes either
             with torch.no_grad():
                 known = self.model(seen.x, seen.adj)
-        fitted = fit_probe(
-            known[seen.train].numpy(), seen.labels[seen.train].numpy(), seen.graph.num_classes
+        rows, labels = known[seen.train].numpy(), seen.labels[seen.train].numpy()
+        weights, biases = map(
+            torch.from_numpy, next(fit_probes(rows, labels, seen.graph.num_classes))
         )
-        weights, biases = (torch.from_numpy(part) for part in fitted)
         return (output.double() @ weights + biases).float()
 
 

@@ -127,10 +127,11 @@ def test_the_probe_is_logistic_regression_on_the_dense_power(name):
     graph = gnnlab.load_graph(name)
     x = dense(scaled(graph.features))
     x = np.linalg.matrix_power(dense_walk(graph), 4) @ x
-    train, _, test = graph.split
+    train, val, test = graph.split
     x -= x[train].mean(axis=0)
     x /= np.linalg.norm(x[train], axis=1).mean()
-    fitted = LogisticRegression(alpha=0.1).fit(x[train], graph.labels[train])
+    fits = (LogisticRegression(alpha=a).fit(x[train], graph.labels[train]) for a in (0.1, 0.003))
+    fitted = max(fits, key=lambda one: one.score(x[val], graph.labels[val]))
     expected = fitted.score(x[test], graph.labels[test])
     assert probe_by_step(graph, Variant(random_walk=True)).accuracy[3] == pytest.approx(
         expected, abs=0.01

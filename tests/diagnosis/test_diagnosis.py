@@ -199,11 +199,25 @@ def test_more_depth_is_not_offered_where_it_would_gain_nothing(case):
 
 
 def test_over_smoothing_is_stated_at_its_size():
-    for graph, least, most in (("cora", 5, 30), ("sbm", 50, 80)):
-        found = gnnlab.train(graph, model="sgc", depth=64).diagnose()
-        lost = round(100 * found.evidence.controls.best) - round(100 * found.evidence.reachable)
-        assert least <= lost <= most
-        assert f"propagation alone costs {lost} points" in found.sentence
+    found = gnnlab.train("sbm", model="sgc", depth=64).diagnose()
+    lost = round(100 * found.evidence.controls.best) - round(100 * found.evidence.reachable)
+    assert 50 <= lost <= 80
+    assert f"propagation alone costs {lost} points" in found.sentence
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "core-tree?size=900&depth=64",
+        "sbm?depth=32",
+        pytest.param("cora?depth=64", marks=pytest.mark.slow),
+    ],
+)
+def test_what_harder_training_wins_back_is_not_blamed_on_propagation(case):
+    usual = run_of(f"{case}&model=sgc")
+    harder = run_of(f"{case}&model=sgc&weight_decay=0&epochs=600")
+    assert harder.val_accuracy > usual.val_accuracy + 0.1
+    assert usual.diagnose().evidence.reachable > harder.val_accuracy - 0.03
 
 
 def test_a_small_shortfall_is_named_as_such_and_a_failure_is_not():

@@ -8,7 +8,7 @@ import pytest
 
 import gnnlab
 from gnnlab.analysis.influence import hops_from
-from gnnlab.analysis.probe import fit_probe
+from gnnlab.analysis.probe import fit_probes
 from gnnlab.experiments.sampling_study import _narrowed, estimate, sampling_study
 from gnnlab.graphs.features import dense, scaled
 from gnnlab.graphs.noise import with_moved_edges, with_noisy_rows
@@ -109,7 +109,7 @@ def test_slicing_changes_nothing(karate, settings):
 def test_unsupervised_embeddings_beat_the_raw_features_under_the_same_classifier(cora):
     def accuracy(x):
         train, _, test = cora.split
-        weights, biases = fit_probe(x[train], cora.labels[train], 7)
+        weights, biases = next(fit_probes(x[train], cora.labels[train], 7))
         return np.mean((x[test] @ weights + biases).argmax(axis=1) == cora.labels[test])
 
     run = gnnlab.train(cora, model="gcn", depth=2, objective="unsupervised")
