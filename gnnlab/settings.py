@@ -236,7 +236,7 @@ class Settings(Values):
         5e-4, "Weight decay", "L2 penalty on the weights.", step=1e-4, typed=True, group="training"
     )
     epochs = Setting(
-        100, "Epochs", "Training steps, at most.",
+        100, "Epochs", "At most. Each is one step, or with a sampler one step for each batch.",
         low=1, high=10_000, step=50, typed=True, group="training",
     )  # fmt: skip
     eval_every = Setting(

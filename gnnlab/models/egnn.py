@@ -21,7 +21,7 @@ class EGNN(Model):
     paper = "Zhou et al. 2021, Dirichlet Energy Constrained Learning for Deep Graph Neural Networks"
     equation = (
         r"\begin{aligned} S &= (<1-alpha> - r)\,\hat A H^{(l-1)} + r H^{(l-1)} + <alpha>\,H^{(0)} "
-        r"\\ H^{(l)} &= \max(b_l,\ S W_l), \quad r \le <1-alpha> \end{aligned}"
+        r"\\ H^{(l)} &= \max(b_l,\ S W_l), \quad r = \min(<last_share>, <1-alpha>) \end{aligned}"
     )
     uses = ("alpha",)  # the paper calls it β, and its c_min is α + r
     reads, walk = "a_hat", "teleport"

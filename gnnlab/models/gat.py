@@ -48,7 +48,7 @@ class GAT(Model):
     family = "Aggregation"
     idea = "Each node learns how much attention to pay to each of its neighbours."
     paper = "Veličković et al. 2018, Graph Attention Networks"
-    equation = rf"h_i' = \mathrm{{ELU}}\big(<norm: {_SUM}>\big)"
+    equation = rf"h_i' = \mathrm{{ELU}}\big(<norm: \big\Vert_\text{{heads}} {_SUM}>\big)"
     last_layer = rf"z_i = {_SUM} \\ {_ALPHA}"
     uses = NORMS
     walk: ClassVar[Walk] = "plain"

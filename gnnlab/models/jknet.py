@@ -10,7 +10,11 @@ from gnnlab.models.kernels.sparse import Features
 from gnnlab.models.layers import Linear, glorot
 
 MOST_LSTM_WIDTH = 32  # depth × hidden / 2 would be 2,048 at 64 × 64
-_LAYER = r"H^{(l)} = \mathrm{ReLU}\big(\hat A H^{(l-1)} W_l\big),\quad "
+
+
+def _with_layers(jump: str) -> str:
+    layers = r"H^{(0)} = X W_0,\quad H^{(l)} = \mathrm{ReLU}\big(\hat A H^{(l-1)} W_l\big)"
+    return rf"\begin{{gathered}} {layers} \\ {jump} \end{{gathered}}"
 
 
 class JKNet(Model):
@@ -18,7 +22,7 @@ class JKNet(Model):
     family = "Jumping"
     idea = "Keep every layer, and let each node take the strongest signal from any of them."
     paper = "Xu et al. 2018, Representation Learning on Graphs with Jumping Knowledge Networks"
-    equation = _LAYER + r"Z = \max\big(H^{(0)}, \dots, H^{(<depth>)}\big)"
+    equation = _with_layers(r"Z = \max\big(H^{(0)}, \dots, H^{(<depth>)}\big)\, W")
     reads, walk, jumps = "a_hat", "skips", True
 
     def build(self, features: int, hidden: int, classes: int) -> None:
@@ -47,7 +51,7 @@ class JKNetConcat(JKNet):
     name = "jknet-concat"
     title = "JKNet concat"
     idea = "Keep every layer, and show the classifier all of them side by side."
-    equation = _LAYER + r"Z = \big[H^{(0)} \,\|\, \cdots \,\|\, H^{(<depth>)}\big]"
+    equation = _with_layers(r"Z = \big[H^{(0)} \,\|\, \cdots \,\|\, H^{(<depth>)}\big]\, W")
 
     def build(self, features: int, hidden: int, classes: int) -> None:
         super().build(features, hidden, classes)
@@ -65,8 +69,9 @@ class JKNetLSTM(JKNet):
     name = "jknet-lstm"
     title = "JKNet LSTM"
     idea = "Keep every layer, and let an LSTM decide, node by node, how much each one counts."
-    equation = (
-        _LAYER + r"z_v = \sum_l a_v^{(l)} h_v^{(l)},\; a_v = \mathrm{softmax}(\mathrm{BiLSTM}(h_v))"
+    equation = _with_layers(
+        r"z_v = \textstyle\sum_l a_v^{(l)} h_v^{(l)} W,\quad "
+        r"a_v = \mathrm{softmax}(\mathrm{BiLSTM}(h_v))"
     )
 
     def build(self, features: int, hidden: int, classes: int) -> None:

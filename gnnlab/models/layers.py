@@ -1,6 +1,7 @@
 """The small pieces that several models share."""
 
 import math
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -37,7 +38,9 @@ class PairNorm(nn.Module):
 
 def norms(settings: Settings, width: int, count: int) -> nn.ModuleList:
     """For each of some layers, the normalisations that are switched on."""
-    kinds = zip(NORMS, (nn.BatchNorm1d, nn.LayerNorm, lambda _: PairNorm()), strict=True)
+    # The batch is the whole graph. Running statistics, at one step an epoch, would only lag.
+    batch_norm = partial(nn.BatchNorm1d, track_running_stats=False)
+    kinds = zip(NORMS, (batch_norm, nn.LayerNorm, lambda _: PairNorm()), strict=True)
     chosen: list[Any] = [kind for name, kind in kinds if getattr(settings, name)]
     return nn.ModuleList(nn.Sequential(*(kind(width) for kind in chosen)) for _ in range(count))
 

@@ -7,6 +7,8 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
+import numpy as np
+
 from gnnlab.models.base import Model
 from gnnlab.models.wrapped.wrapper import Wrapper
 from gnnlab.settings import NORMS, SETTINGS, Settings
@@ -29,7 +31,7 @@ def equation(model: type[Model], settings: Settings) -> str:
     for name, value in settings.given().items():
         if isinstance(value, int | float):
             for form, number in ((name, value), (f"1-{name}", 1 - value), (f"{name}-1", value - 1)):
-                text = text.replace(f"<{form}>", f"{number:.4g}")
+                text = text.replace(f"<{form}>", np.format_float_positional(number, 8, trim="-"))
     functions = {"norm": [SETTINGS[name].title for name in NORMS if getattr(settings, name)]}
     sigma = SETTINGS["activation"].labels[settings.activation]
     functions["sigma"] = [] if settings.activation == "none" else [sigma]

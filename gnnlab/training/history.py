@@ -41,8 +41,8 @@ def should_stop(history: Array, stopping: Stopping) -> bool:
     epochs = column(history, "epoch")
     losses = column(history, "val_loss") + column(history, "l2_term")
     if stopping.window is not None and epochs[-1] > stopping.window + 1:
-        recent = losses[:-1][epochs[:-1] >= epochs[-1] - stopping.window]
-        return bool(len(recent) and losses[-1] > recent.mean())
+        recent = losses[:-1][epochs[:-1] >= min(epochs[-1] - stopping.window, epochs[-2])]
+        return bool(losses[-1] > recent.mean())
     if stopping.patience is not None:
         improved = epochs[np.argmin(losses)]
         if stopping.accuracy_counts:

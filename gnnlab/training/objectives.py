@@ -42,7 +42,7 @@ def unsupervised_steps(graph: Graph, rng: np.random.Generator, batched: bool) ->
 
     The negatives are uniform, and shared by the whole batch. No label is read. Their terms are
     averaged: summed, as in the papers, they outweigh the pull ten to one and all embeddings
-    shrink to zero.
+    shrink to zero. Rows are centred, or an offset that all share would rule the dot products.
     """
     anchors = rng.permutation(graph.num_nodes)[: 4 * BATCH_SIZE if batched else ANCHORS]
     contexts, lengths = anchors.copy(), rng.integers(1, WALK_LENGTH + 1, size=len(anchors))
@@ -55,6 +55,7 @@ def unsupervised_steps(graph: Graph, rng: np.random.Generator, batched: bool) ->
     negatives = rng.integers(graph.num_nodes, size=NEGATIVES)
 
     def loss(rows: Tensor) -> Tensor:
+        rows = rows - rows.mean(dim=0)
         anchor, context, negative = rows.split([len(anchors), len(anchors), NEGATIVES])
         together = F.softplus(-(anchor * context).sum(dim=1))  # −ln σ(hᵢ · hⱼ)
         return (together + F.softplus(anchor @ negative.t()).mean(dim=1)).mean()

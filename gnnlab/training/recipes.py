@@ -69,8 +69,13 @@ def _gcnii(depth: int, hidden: int, lamda: float, dropout: float, decay: float) 
 _ON_LOSS, _ON_EITHER = Stopping("loss", 100), Stopping("accuracy", 100, accuracy_counts=True)
 _NO_RULE = "The paper gives no stopping rule, so APPNP's is used."
 _NO_DROPOUT = "On this graph the recipe has no dropout, which would cut the signal's only path."
+_NO_LABELS = "The recipe is for labels. Without them it has APPNP's stopping rule, and no decay."
 _CITATIONS = ("cora", "citeseer", "pubmed")
 _KIPF = _paper(Stopping("last", window=10, penalised=True), 2, 16, 0.5, 0.01, 200)
+_KIPF_DEEP = replace(
+    _paper(Stopping("last"), 2, 16, 0.5, 0.01, 400),
+    note="The paper's depth experiment cross-validates on all labels, so it scores higher.",
+)
 _SGC = _paper(Stopping("last"), 2, 32, 0.0, 0.2, 100)
 _JKNET = replace(_paper(_ON_EITHER, 6, 32, 0.5, 0.005, 1_500), note=_NO_RULE)
 _APPNP = replace(
@@ -83,7 +88,8 @@ _EGNN = _paper(_ON_LOSS, 64, 64, 0.6, 0.005, 1_500)
 _GAT = _paper(replace(_ON_EITHER, keep="both"), 2, 64, 0.6, 0.005, 10_000)
 
 PAPERS: dict[str, dict[str, Recipe]] = {
-    **_each(STACKS, _each(_CITATIONS, _KIPF)),
+    **_each(("gcn", "mlp"), _each(_CITATIONS, _KIPF)),
+    "resgcn": _each(_CITATIONS, _KIPF_DEEP),
     "sgc": {
         "cora": _SGC.but(weight_decay=1.303e-5),
         "citeseer": _SGC.but(weight_decay=2.355e-5, epochs=150),
@@ -126,8 +132,12 @@ def recipe_for(kind: type[Model], settings: Settings, graph: str) -> Recipe:
         recipe = replace(paper, decay=paper.decay or recipe.decay, clip=recipe.clip)
     elif graph in CATALOGUE and CATALOGUE[graph].is_long_range:
         recipe = replace(recipe.but(dropout=0.0), note=_NO_DROPOUT)
-    if settings.recipe == "classroom" and settings.objective == "unsupervised":
+    if settings.objective == "unsupervised":
         recipe = recipe.but(weight_decay=0.0)  # no labels to over-fit; GraphSAGE uses none either
+        if settings.recipe == "paper":
+            recipe = replace(
+                recipe, stopping=_ON_EITHER, note=f"{recipe.note} {_NO_LABELS}".strip()
+            )
     values = Settings(
         **{**recipe.settings, **settings.only(("depth", "beta", "beta_decay")).given()}
     )
@@ -140,9 +150,11 @@ def recipe_for(kind: type[Model], settings: Settings, graph: str) -> Recipe:
 
 def _published(model: str, graph: str) -> Recipe:
     if model not in PAPERS:
-        return replace(_KIPF, note="This model has no published recipe, so GCN's is used.")
+        return replace(
+            _KIPF, note="gnnlab has no published recipe for this model, so GCN's is used."
+        )
     if graph in PAPERS[model]:
         return PAPERS[model][graph]
     stand_in, found = next(iter(PAPERS[model].items()))
-    note = f"The paper has no recipe for this graph, so its {stand_in.title()} one is used."
+    note = f"gnnlab has no published recipe for this graph, so {stand_in.title()}'s is used."
     return replace(found, note=f"{note} {found.note}".strip())

@@ -19,9 +19,13 @@ from gnnlab.settings import Settings
 
 
 class Task:
-    """`graph` is what the model sees. `real` is the same without virtual nodes, which come last."""
+    """`graph` is what the model sees. `real` is the same without virtual nodes, which come last.
+
+    `original` lacks the rewired edges too: a remedy changes the messages, and not the objective.
+    """
 
     def __init__(self, graph: Graph, inputs: Matrix, settings: Settings) -> None:
+        self.original = graph
         if settings.rewire:
             graph = with_edges(graph, added_edges(graph, settings.rewire))
         self.real, self.real_inputs = graph, inputs

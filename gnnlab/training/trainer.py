@@ -51,7 +51,7 @@ class Trainer(Network):
             graph = replace(graph, edges=graph.edges[kept])
             adj = Adjacency(graph.adjacency)
         steps = supervised_steps if self.supervised else unsupervised_steps
-        for step in steps(self.seen.graph, generator(), batched=settings.sampler != "full"):
+        for step in steps(self.seen.original, generator(), batched=settings.sampler != "full"):
             with torch.enable_grad():
                 loss = step.loss(self._output_at(step.nodes, graph, adj))
                 if (penalty := self.model.penalty()) is not None:

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import gnnlab
 from gnnlab.analysis.collapse import spread_of
+from gnnlab.analysis.diagnosis import NEAR
 from gnnlab.analysis.measures import smv
 from gnnlab.graphs.features import scaled
 from gnnlab.inspection.signals import contraction, signals
@@ -217,7 +218,7 @@ def test_what_harder_training_wins_back_is_not_blamed_on_propagation(case):
     usual = run_of(f"{case}&model=sgc")
     harder = run_of(f"{case}&model=sgc&weight_decay=0&epochs=600")
     assert harder.val_accuracy > usual.val_accuracy + 0.1
-    assert usual.diagnose().evidence.reachable > harder.val_accuracy - 0.03
+    assert usual.diagnose().evidence.reachable > harder.val_accuracy - NEAR
 
 
 def test_a_small_shortfall_is_named_as_such_and_a_failure_is_not():

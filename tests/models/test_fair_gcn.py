@@ -58,16 +58,25 @@ def test_only_the_square_hidden_weights_get_another_start():
 
 
 @pytest.mark.parametrize("model", ["gcn", "gat", "sage-mean"])
-def test_batch_norms_statistics_survive_slicing_and_belong_to_the_chosen_epoch(karate, model):
+def test_a_run_with_batch_norm_survives_slicing_and_gives_the_chosen_epochs_embeddings(
+    karate, model
+):
     assert_slicing_changes_nothing(karate, model=model, batch_norm=True)
     run = gnnlab.train(GRAPH, model=model, depth=3, batch_norm=True)
     right = run.embeddings().argmax(axis=1) == GRAPH.labels
     assert right[GRAPH.split.val].mean() == run.val_accuracy
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_batch_norm_is_evaluated_with_statistics_that_fit_its_weights(cora, seed):
+    assert gnnlab.train(cora, depth=4, batch_norm=True, epochs=5, seed=seed).val_accuracy > 0.65
+
+
 @pytest.mark.parametrize(
     ("settings", "present", "absent"),
     [
+        ({"model": "appnp", "alpha": 1e-5}, ["0.99999", "0.00001"], "e-05"),
+        ({"model": "egnn", "alpha": 0.95}, [r"r = \min(0.1, 0.05)"], "000"),
         ({"depth": 8}, [r"\mathrm{ReLU}\big(\hat A", r"Z = \hat A\, H^{(7)} W_{8}"], "Norm"),
         ({"depth": 1}, ["H^{(0)} W_{1}"], "ReLU"),
         ({"activation": "tanh", "pair_norm": True}, [r"tanh}\big(\mathrm{PairNorm}\big("], "ReLU"),

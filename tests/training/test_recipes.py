@@ -38,7 +38,7 @@ def test_weight_decay_groups(graph, model, decays):
 
 
 def test_a_stand_in_recipe_is_named():
-    assert "its Cora one is used" in paper("karate", model="gcnii").recipe.note
+    assert "Cora's is used" in paper("karate", model="gcnii").recipe.note
     assert paper("cora", model="gcnii").recipe.note == ""
 
 

@@ -117,6 +117,45 @@ def test_unsupervised_embeddings_beat_the_raw_features_under_the_same_classifier
     assert run.test_accuracy > accuracy(scaled(cora.features)) + 0.1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"model": "appnp"},
+        {"model": "jknet"},
+        {"model": "gcnii", "depth": 8},
+        {"virtual_node": True},
+        {"recipe": "paper"},
+    ],
+)
+def test_learning_without_labels_beats_the_features_alone(cora, settings, seed):
+    run = gnnlab.train(cora, objective="unsupervised", seed=seed, **settings)
+    assert run.val_accuracy > run.diagnose().evidence.controls.features + 0.06
+
+
+def test_walks_take_no_edge_that_a_remedy_added(karate, monkeypatch):
+    walked = []
+    monkeypatch.setattr(
+        "gnnlab.training.trainer.unsupervised_steps",
+        lambda graph, *_, **__: walked.append(graph.edges) or [],
+    )
+    gnnlab.train(karate, objective="unsupervised", rewire=0.2, virtual_node=True, epochs=1)
+    np.testing.assert_array_equal(walked, [karate.edges])
+
+
+@pytest.mark.slow
+def test_the_residual_gcn_trains_as_in_its_papers_appendix(cora):
+    run = gnnlab.train(cora, model="resgcn", depth=8, recipe="paper")
+    assert run.history.epoch.max() == 400
+    assert run.val_accuracy > 0.65
+
+
+def test_a_stopping_window_shorter_than_the_gap_between_evaluations_still_stops(karate):
+    run = gnnlab.train(karate, recipe="paper", eval_every=11, lr=0.3, epochs=1000)
+    assert run.history.epoch.max() < 1000
+
+
 def weights_after_training(graph, **settings):
     plan, state = resolve(graph, gnnlab.Settings(eval_every=2, **settings)), Checkpoint()
     for _ in range(6):
