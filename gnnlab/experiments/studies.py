@@ -73,11 +73,13 @@ def depth_study(models: Sequence[str]) -> Study:
     return Study("Depth", "depth", DEPTHS, series, seeds=5, note=note)
 
 
-def _gates(title: str, x: str, values: Sequence[Any], noise: str = "") -> Study:
+def _gates(title: str, x: str, values: Sequence[Any], noise: str = "", end: str = "") -> Study:
     series, note = of_models([*_GATES, "gcnii"]), _PAPER
     if noise:
         series = of_models(_GATES, depth=3) | MLP_BASELINE
-        note = f"Three layers. {noise} with this probability, in training and testing. {_PAPER}"
+        note = (
+            f"Three layers. {noise} with this probability, in training and testing. {end} {_PAPER}"
+        )
     return Study(f"Residual or gate? {title}", x, values, series, graphs=("cora",), note=note)
 
 
@@ -92,7 +94,14 @@ STUDIES = {
         fixed=("beta_decay",),
     ),
     "heat": Study(
-        "α × β", "alpha", ALPHAS, {f"{b:g}": {"model": "gcnii", "beta": b} for b in BETAS}
+        "α × β",
+        "alpha",
+        ALPHAS,
+        {f"{b:g}": {"model": "gcnii", "beta": b} for b in BETAS},
+        note=(
+            "At α = 0, the cell with β = 0 has all of the smoothing and no deep weights. What "
+            "the cells above it lose beyond that is lost to training."
+        ),
     ),
     "ablation": Study(
         "GCNII's two ideas",
@@ -125,17 +134,31 @@ STUDIES = {
         ),
     ),
     "degree": Study(
-        "Node degree", "depth", (2, 8, 32), of_models(["gcn", "gcnii"]), seeds=5, has_measures=False
+        "Node degree",
+        "depth",
+        (2, 8, 32),
+        of_models(["gcn", "gcnii"]),
+        seeds=5,
+        has_measures=False,
+        note=(
+            "Hubs reach the limit first, in theory. But on Cora and Citeseer, the deep models that "
+            "train do best on them. One that names a single class shows only that class's share."
+        ),
     ),
     "gates": _gates("Depth", "depth", DEPTHS[:-1]),
     "edge-noise": _gates(
-        "Edge noise", "edge_noise", SHARES, "Each edge moves to a random pair of nodes"
+        "Edge noise",
+        "edge_noise",
+        SHARES,
+        "Each edge moves to a random pair of nodes",
+        "Our gates start mostly shut, which helps them here.",
     ),
     "feature-noise": _gates(
         "Feature noise",
         "feature_noise",
         SHARES,
         "Each node's features become Gaussian noise of the same length",
+        "At 1 they only tell the nodes apart, and what is left is the labels' spread along edges.",
     ),
     "reach": Study(
         "Reach",
@@ -153,10 +176,10 @@ STUDIES = {
         graphs=("cora-public",),
         note=(
             "Published: Chen et al. 2020, table 3. Its GCN and JKNet rows come from Rong et al. "
-            "2020, who tuned each depth at width 128. Ours keep one recipe throughout: GCN's has "
-            "width 16, and its stopping rule ends most deep runs within 70 epochs. The rescued GCN "
-            "has the classroom's width 32 and 100 epochs, the identity as its start, lr 0.003 and "
-            "no dropout."
+            "2020, who tuned each depth at width 128. Ours keep one recipe throughout. "
+            "Its width of 16 and early stop explain our GCN's gap at depth 8; from 16 on it fails "
+            "without them too, and we have not reproduced that tuning. The rescued GCN has the "
+            "classroom recipe, the identity as its start, lr 0.003 and no dropout."
         ),
     ),
 }

@@ -26,6 +26,7 @@ _MOST_BY_COLOUR = 6
 _HEAT = [[0, "#EE9455"], [0.65, "#F3F0EA"], [0.9, "#BBD5F7"], [1, "#6FA5F0"]]
 CLOSEST_TICKS = 0.04  # of a log axis's length
 COMPARED_AT = 32
+UNFIT_BELOW = 0.6  # training accuracy
 THUMBNAIL_NODES = 1_200
 
 
@@ -102,7 +103,10 @@ def degree_figure(rows: pd.DataFrame) -> Figure:
             )
         known = np.flatnonzero(np.isfinite(means))
         ends = [f"{means[at]:.0%} at degree {names[at]}" for at in sorted({known[0], known[-1]})]
-        gaps.append(f"{name} at depth {depth} scores {' and '.join(ends)}.")
+        said = f"scores {' and '.join(ends)}"
+        if (fit := own.train_accuracy.mean()) < UNFIT_BELOW:  # it may name one class for all
+            said = f"fits only {fit:.0%} of its training nodes, so its line says little of degree"
+        gaps.append(f"{name} at depth {depth} {said}.")
     if len(rows) and len(known) == 1:
         gaps.insert(0, "All test nodes fall in one band of degrees.")
     x_axis = axis("node degree", type="category")

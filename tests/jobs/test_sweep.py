@@ -12,6 +12,7 @@ import gnnlab
 from gnnlab.experiments.precomputed import shipped
 from gnnlab.experiments.published import REPRODUCTIONS
 from gnnlab.experiments.studies import STUDIES
+from gnnlab.figures.sweeps import degree_figure
 from gnnlab.settings import COMMON_SETTINGS
 from tests.helpers import ROOT, command
 
@@ -108,3 +109,16 @@ def test_every_seed_of_every_reproduction_ships():
     seeds = [(s.model, s.graph, s.seed) for s, _ in shipped("reproductions").values()]
     assert seeds == [(r.model, r.graph, seed) for r in REPRODUCTIONS for seed in range(r.seeds)]
     assert all(shipped(name) for name in STUDIES)
+
+
+@pytest.mark.parametrize("graph", ["cora", "citeseer"])
+def test_the_degree_study_reads_nothing_into_a_run_that_names_one_class(graph):
+    rows = pd.read_csv(ROOT / "data/sweeps/depth.csv").query("depth == 32 and graph == @graph")
+    means = rows.fillna({"init": ""}).groupby(["model", "init"]).mean(numeric_only=True)
+    bands = means[means.train_accuracy > 0.6].filter(like="test_degree")
+    assert len(bands) == 5
+    assert (bands.test_degree_9_up > bands.max(axis=1) - 0.005).all()
+    rows = rows[rows.init != "identity"]
+    figure = degree_figure(rows.assign(series=rows.model, x=rows.depth))
+    assert "gcn at depth 32 fits only" in figure["layout"]["meta"]["caption"]
+    assert "gcnii at depth 32 scores" in figure["layout"]["meta"]["caption"]
