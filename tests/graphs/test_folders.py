@@ -1,6 +1,8 @@
 """Folders and archives that hold more than one graph's files."""
 
 import gzip
+import io
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -103,3 +105,16 @@ def test_a_sound_zip_that_cannot_be_opened_is_not_called_damaged(load, place, va
     data[data.index(b"PK\1\2") + place] = value
     with pytest.raises(InputError, match=cause):
         load({"g.zip": bytes(data)})
+
+
+def test_a_tar_is_read_past_its_hidden_files_but_not_listed_without_end(load, monkeypatch):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        for name in (*(f"g/.git/{n}" for n in range(150)), "g/edges.csv"):
+            member, content = tarfile.TarInfo(name), b"source,target\na,b\nb,c\n"
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+    assert load({"g.tgz": packed.getvalue()}).num_edges == 2
+    monkeypatch.setattr("gnnlab.graphs.readers.archives.MAX_ENTRIES", 120)
+    with pytest.raises(InputError, match="120 entries"):
+        load({"h.tgz": packed.getvalue()})

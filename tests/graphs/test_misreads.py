@@ -249,6 +249,31 @@ def test_gephis_and_pajeks_classes(load, files):
     assert (graph.edges.tolist(), graph.labels.tolist()) == ([*map(list, PAIRS)], CLASSES)
 
 
+@pytest.mark.parametrize("kind", ["graphml", "gexf", "gml", "net", "json", "object"])
+@pytest.mark.parametrize("zero", [0, 0.0])
+def test_a_graph_from_networkx_is_the_same_in_every_format(load, kind, zero):
+    given = nx.Graph()
+    given.add_nodes_from((n, {"soil": ["wet clay", "sand"][c]}) for n, c in enumerate(CLASSES))
+    given.add_edges_from(PAIRS, weight=type(zero)(2))
+    given.add_edge(0, 7, weight=zero)
+    if kind == "object":
+        graph = gnnlab.load_graph(given)
+    elif kind == "json":
+        graph = load({"g.json": json.dumps(nx.node_link_data(given))})
+    else:
+        write = getattr(nx, f"write_{'pajek' if kind == 'net' else kind}")
+        graph = load({f"g.{kind}": saved(lambda file: write(given, file))})
+    assert graph.edges.tolist() == [*map(list, PAIRS)]
+    assert [graph.class_names[label] for label in graph.labels] == ["wet clay"] * 4 + ["sand"] * 4
+    assert "Left out 1 edge whose weight is 0." in graph.notes
+
+
+def test_how_pajek_draws_a_vertex_is_neither_class_nor_feature(load):
+    drawn = lines('{} "v{n}" 0.1 0.{n} 0.5 box x_fact {n} ic Red bc Black [1-5]', range(1, 9))
+    graph = load({"g.net": PAJEK.replace("*Edges", f"{drawn}*Edges")})
+    assert (graph.num_features, graph.num_classes, graph.num_edges) == (0, 0, len(PAIRS))
+
+
 def test_gml_two_mode_pajek_and_nested_graphml(load):
     gml = "graph [ Creator Gephi node [ id 0 rate 2e-07 ] node [ id 1 rate 3.5 ] ]"
     assert load({"g.gml": gml}).features.ravel().tolist() == [2e-07, 3.5]

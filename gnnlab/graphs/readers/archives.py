@@ -7,6 +7,7 @@ import lzma
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -16,6 +17,7 @@ from gnnlab.graphs.readers.source import MAX_BYTES, Source, blame, check_limit
 
 MAX_NESTING = 3
 MAX_FILES = 100
+MAX_ENTRIES = 20_000  # of a tar, clutter included: it has no index, and is slow to list
 _DEFLATE64 = 9  # as Windows packs large folders
 _STREAMS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open,
@@ -71,7 +73,9 @@ def _members(source: Source, left_out: list[str]) -> Iterator[tuple[str, IO[byte
         yield from ((e.filename, archive.open(e)) for e in entries if e.filename in chosen)
     elif source.suffix == ".tar":
         with tarfile.open(fileobj=packed, mode="r:") as tar:
-            members = [member for member in tar if member.isfile()]
+            listed = list(islice(tar, MAX_ENTRIES + 1))
+            check_limit(len(listed), MAX_ENTRIES, "entries")
+            members = [member for member in listed if member.isfile()]
             chosen = data_among([member.name for member in members], left_out)
             for member in members:
                 if member.name in chosen and (stream := tar.extractfile(member)):

@@ -25,7 +25,7 @@ from gnnlab.graphs.readers.headers import (
     named_ends,
     plain,
 )
-from gnnlab.graphs.readers.numbers import is_number, matching
+from gnnlab.graphs.readers.numbers import ZEROS, is_number, matching
 from gnnlab.graphs.readers.tables import Table
 from gnnlab.settings import Settings
 
@@ -122,7 +122,7 @@ def _drop_zeros(table: Table, pair: list[int], notes: list[str]) -> None:
     others = [name for index, name in enumerate(table.names) if index not in pair]
     weights = [n for n in others if plain(n) in WEIGHTS] or (others[-1:] if is_matrix else [])
     for name in others:
-        if name in weights and (zeros := matching(table[name], ("0", "-0"))).any():
+        if name in weights and (zeros := matching(table[name], ZEROS)).any():
             table.rows = table.rows[~zeros]
             notes.append(f"Left out {counted(int(zeros.sum()), 'row')} whose {name} is 0.")
         elif plain(name) in CLASSES and matching(table[name], ("0",)).any():

@@ -12,13 +12,13 @@ from lxml import etree
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import numbered
-from gnnlab.graphs.readers.headers import PART, WEIGHTS
-from gnnlab.graphs.readers.objects import from_records
+from gnnlab.graphs.readers.headers import PART
+from gnnlab.graphs.readers.objects import from_records, weight_in
 from gnnlab.graphs.readers.parsed import Parsed, from_adjacency
 from gnnlab.graphs.readers.source import MAX_CELLS, Source, check_limit, check_size
 from gnnlab.graphs.readers.tables import Table, as_typed, tidy
 
-_WORDS = re.compile(r'"[^"]*"|[\[\]]|[^\s\[\]]+')
+WORDS = re.compile(r'"[^"]*"|[\[\]]|[^\s\[\]]+')
 
 
 def read_xml(source: Source) -> Parsed:
@@ -26,7 +26,7 @@ def read_xml(source: Source) -> Parsed:
     if re.search(rb"<\0?!\0?E\0?N\0?T", source.data):
         raise InputError("it defines XML entities, which can expand without limit.")
     titles: dict[str, str] = {}
-    defaults, nodes, ends, weighted = {}, {}, [], False
+    defaults, nodes, edges = {}, {}, []
     tags = [f"{{*}}{tag}" for tag in ("key", "attribute", "node", "edge", "hyperedge")]
     for _, one in etree.iterparse(io.BytesIO(source.data), tag=tags, resolve_entities=False):
         tag, given = one.tag.rpartition("}")[2], one.attrib
@@ -52,16 +52,17 @@ def read_xml(source: Source) -> Parsed:
         if tag == "node":
             nodes[given["id"]] = defaults | {n: v for n, v in values.items() if v is not None}
         else:
-            ends.append((given["source"], given["target"]))
-            weighted = weighted or "weight" in given or bool(WEIGHTS & values.keys())
-        check_size(len(nodes), len(ends))
+            edges.append(
+                (given["source"], given["target"], given.get("weight") or weight_in(values))
+            )
+        check_size(len(nodes), len(edges))
         one.clear()
-    return from_records(list(nodes), list(nodes.values()), ends, weighted)
+    return from_records(list(nodes), list(nodes.values()), edges)
 
 
 def read_gml(source: Source) -> Parsed:
     """NetworkX refuses Gephi's unquoted words, and misreads igraph's 2e-07."""
-    words = iter(_WORDS.findall(re.sub(r"(?m)^\s*#.*$", "", source.text)))
+    words = iter(WORDS.findall(re.sub(r"(?m)^\s*#.*$", "", source.text)))
     found: dict[str, list[dict[str, Any]]] = {"node": [], "edge": []}
     stack: list[dict[str, Any]] = [{}]
     for key in words:
@@ -73,48 +74,9 @@ def read_gml(source: Source) -> Parsed:
         elif value != '"_networkx_list_start"':  # a key that is repeated holds a list
             value, earlier = html.unescape(value.strip('"')), stack[-1].get(key)
             stack[-1][key] = value if earlier is None else f"{earlier} {value}"
-    (_,), nodes, edges = stack, found["node"], found["edge"]
-    ends = [(edge["source"], edge["target"]) for edge in edges]
-    weighted = any(WEIGHTS & edge.keys() for edge in edges)
-    return from_records([node.pop("id") for node in nodes], nodes, ends, weighted)
-
-
-def read_pajek(*sources: Source) -> Parsed:
-    """A network, with any partitions and vectors that follow it or come in files of their own."""
-    texts = [f"*Partition {s.name}\n" * (s.suffix == ".clu") + s.text for s in sources]
-    text = re.sub(r"(?m)^\s*%.*$", "", "\n".join(texts))
-    sections = re.split(r"^[ \t]*\*(\w+)(.*)$", text, flags=re.M)
-    nodes: list[dict[str, str]] = []
-    ends, column, first_mode, weighted, partitions = [], None, 0, False, []
-    for kind, rest, body in zip(*(sections[n::3] for n in (1, 2, 3)), strict=True):
-        kind, lines = kind.lower(), [w for w in map(_WORDS.findall, body.split("\n")) if w]
-        if kind in ("partition", "vector", "permutation"):
-            column = rest.strip() or kind
-            partitions += [column] * (kind == "partition")
-        elif kind == "vertices" and nodes and column is None:
-            raise InputError("it holds several networks. Save one alone.")
-        elif kind == "vertices" and column:
-            for node, words in zip(nodes, lines, strict=True):
-                node[column] = words[0]
-            column = None
-        elif kind == "vertices":
-            count, first_mode, *_ = map(int, [*rest.split(), 0])
-            check_size(count)
-            names = {words[0]: words[1].strip('"') for words in lines if len(words) > 1}
-            nodes = [{"name": names.get(str(number), "")} for number in range(1, count + 1)]
-        elif kind in ("edges", "arcs"):
-            ends += [(words[0], words[1]) for words in lines]
-            weighted = weighted or any(words[2:3] not in ([], ["1"]) for words in lines)
-        elif kind in ("edgeslist", "arcslist"):
-            ends += [(u, v) for u, *others in lines for v in others]
-        elif kind == "matrix":  # of a two-mode network, its columns are the second mode
-            places = np.argwhere(np.array(lines, dtype=float)) + np.array([1, 1 + first_mode])
-            ends += [(str(u), str(v)) for u, v in places]
-    if not nodes:
-        raise InputError("it has no *Vertices line.")
-    parsed = from_records(list(numbered(len(nodes) + 1)[1:]), nodes, ends, weighted)
-    parsed.label = partitions[0] if len(partitions) == 1 else None
-    return parsed
+    (_,), nodes = stack, found["node"]
+    edges = [(edge["source"], edge["target"], weight_in(edge)) for edge in found["edge"]]
+    return from_records([node.pop("id") for node in nodes], nodes, edges)
 
 
 def read_node_link(source: Source) -> Parsed:
@@ -137,7 +99,8 @@ def read_node_link(source: Source) -> Parsed:
         else:
             ends = ids[ends.astype(int)]
     records = [{name: value for name, value in node.items() if name != key} for node in nodes]
-    return from_records(list(ids), records, ends, any(WEIGHTS & link.keys() for link in links))
+    edges = [(*pair, weight_in(link)) for pair, link in zip(ends, links, strict=True)]
+    return from_records(list(ids), records, edges)
 
 
 def read_json_tables(source: Source) -> list[Table]:

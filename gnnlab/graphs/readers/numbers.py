@@ -18,6 +18,7 @@ MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "?", "-", "â€“", "â
     ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
 )
 TRUTH = {"true": 1.0, "false": 0.0}
+ZEROS = ("0", "-0")
 MOST_INDEX = 1_000_000
 _WHOLE = r"(?:\d+|\d{1,3}([., ])\d{3}(?:\1\d{3})*)"
 _NUMBER = re.compile(rf"[-+]?(?:{_WHOLE}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|[-+]?inf")

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gnnlab.errors import InputError
+from gnnlab.errors import InputError, counted
 from gnnlab.graphs.graph import Array, Matrix, Split, numbered
 from gnnlab.graphs.readers.headers import CLASSES, WEIGHTS, plain
+from gnnlab.graphs.readers.numbers import ZEROS, matching
 from gnnlab.graphs.readers.parsed import Parsed, class_column, from_adjacency, linked
 from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, check_limit, check_size
 from gnnlab.graphs.readers.tables import as_typed
@@ -22,20 +23,31 @@ SPLIT_NAMES = [
 
 def from_networkx(graph: Any) -> Parsed:
     defaults = graph.graph.get("node_default") or {}
-    edges = list(graph.edges(data=True))
     return from_records(
         [str(node) for node in graph],
         [{**defaults, **attributes} for attributes in graph.nodes.values()],
-        [(str(u), str(v)) for u, v, _ in edges],
-        any(WEIGHTS & attributes.keys() for *_, attributes in edges),
+        [(str(u), str(v), weight_in(attributes)) for u, v, attributes in graph.edges(data=True)],
     )
 
 
+def weight_in(attributes: Mapping[Any, Any]) -> str:
+    """An edge's, as typed; empty if it has none."""
+    return next((as_typed(v) for name, v in attributes.items() if str(name).lower() in WEIGHTS), "")
+
+
 def from_records(
-    ids: Sequence[str], nodes: Sequence[Mapping[Any, Any]], ends: Any, weighted: bool
+    ids: Sequence[str], nodes: Sequence[Mapping[Any, Any]], edges: Sequence[Sequence[str]]
 ) -> Parsed:
-    """Plain attributes become columns of text, and arrays blocks of features."""
-    parsed = linked(np.array(ids, dtype=object), np.array(ends, dtype=object))
+    """Plain attributes become columns of text, and arrays blocks of features.
+
+    An edge is its two ends and its weight.
+    """
+    listed = np.array(edges, dtype=object).reshape(-1, 3)
+    zeros = matching(listed[:, 2], ZEROS)
+    parsed = linked(np.array(ids, dtype=object), listed[~zeros, :2])
+    parsed.weighted = any(listed[:, 2])
+    if zeros.any():
+        parsed.notes.append(f"Left out {counted(int(zeros.sum()), 'edge')} whose weight is 0.")
     names = list(dict.fromkeys(name for node in nodes for name in node))
     check_limit(len(names), MAX_COLUMNS, "node attributes")
     check_limit(len(names) * len(nodes), MAX_CELLS, "values")
@@ -51,7 +63,6 @@ def from_records(
             parsed.blocks[str(name)] = np.array(rows, dtype=np.float64).reshape(len(rows), -1)
         else:
             parsed.columns[str(name)] = np.array(list(map(as_typed, values)), dtype=object)
-    parsed.weighted = weighted
     return parsed
 
 
