@@ -15,7 +15,7 @@ from gnnlab.jobs.worker import load
 from gnnlab.ui.server import engine
 from gnnlab.ui.server.delivery import deliver_ended_runs
 from gnnlab.ui.server.gate import UploadGate
-from gnnlab.ui.server.probes import QuietProbes
+from gnnlab.ui.server.page_paths import PagePaths
 from gnnlab.ui.server.scripts import load_plotly
 from gnnlab.ui.server.welcome import welcome
 
@@ -61,7 +61,7 @@ deliver_ended_runs()
 app = st.App(
     main,
     lifespan=with_workers,
-    middleware=[Middleware(QuietProbes, list(PAGES)), Middleware(UploadGate)],
+    middleware=[Middleware(PagePaths, list(PAGES)), Middleware(UploadGate)],
 )
 
 if __name__ == "__main__" and st.runtime.exists():  # a host that runs this as a plain script

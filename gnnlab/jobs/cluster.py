@@ -29,7 +29,7 @@ class Connection(Executor):
         executor = self.client.get_executor(pure=False)
         return executor.submit(_on_the_same_code, code_digest(), function, *arguments)
 
-    def close(self) -> None:
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         with self._lock:
             self._is_open = False
             self.client.close()
@@ -38,9 +38,8 @@ class Connection(Executor):
 class ClusterLane:
     """Dask itself runs a dead worker's call again elsewhere."""
 
-    def __init__(self, connection: Connection) -> None:
-        self.executor: Executor = connection
-        self._connection = connection
+    def __init__(self, executor: Executor) -> None:
+        self.executor = executor
 
     def prepare(self) -> None:
         pass
@@ -58,7 +57,7 @@ class ClusterLane:
         pass
 
     def close(self) -> None:
-        self._connection.close()
+        self.executor.shutdown()
 
 
 def cluster_lanes(address: str) -> tuple[list[ClusterLane], int]:

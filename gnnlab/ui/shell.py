@@ -31,6 +31,7 @@ def run_page(pages: Mapping[str, Any]) -> None:
     st.set_page_config(f"{page.title} · gnnlab", _ICON, layout="wide", initial_sidebar_state=270)
     st.logo(_ICON)
     st.html(_STYLE)
+    st.html(f'<h1 class="gnnlab-title">{page.title}</h1>')
     scheduler().forget(viewer())  # the page asks again for what it still shows
     st.session_state.inputs, st.session_state.errors = {}, {}
     address.arrive(name, pages)

@@ -18,7 +18,7 @@ from gnnlab.views.view import View
 def nodes_by_role(graph: Graph) -> dict[str, int]:
     """The two that are chosen unless a link names others."""
     if graph.copies is not None:
-        return {"★": 0, "■": graph.copies.size - 1}
+        return {"Labelled": 0, "Source": graph.copies.size - 1}
     return {"Hub": hub(graph), "Fringe": fringe(graph)}
 
 

@@ -40,6 +40,9 @@ def test_behind_the_documented_nginx_under_a_sub_path(tmp_path, page):
                 page.locator("input[type=file]").set_input_files(ROOT / "data/examples/edges.csv")
                 page.get_by_text(re.compile("edges.csv · 60 nodes")).wait_for()
                 assert "/gnnlab/graph?" in page.url
+                page.goto(f"http://127.0.0.1:{port}/gnnlab/lab?graph=karate&depth=1")  # as typed
+                expect(page.get_by_role("heading", level=1)).to_have_text("Lab")
+                assert page.url.endswith("/gnnlab/?graph=karate&depth=1")
                 page.goto("about:blank")
             finally:
                 proxy.kill()
