@@ -290,7 +290,10 @@ class Settings(Values):
         choices=("supervised", "unsupervised"), group="variation",
     )  # fmt: skip
     inductive = Setting(
-        False, "Inductive", "Hide the validation and test nodes during training.", group="variation"
+        False,
+        "Inductive",
+        "Hide the validation and test nodes in training. A small graph keeps few edges.",
+        group="variation",
     )
 
 

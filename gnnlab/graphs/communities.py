@@ -18,18 +18,17 @@ def with_communities(graph: Graph) -> Graph:
     if len(names) < 2:
         cause = "form one community" if graph.num_edges else "are none, so there are no communities"
         raise InputError(f"This graph's edges {cause} to tell apart.")
+    notes = [*graph.notes, "The classes are communities detected from the edges, not true labels."]
+    split = draw_split(labels, notes)
     return replace(
         graph,
         labels=labels,
         copies=None,
         positions=None if graph.copies else graph.positions,
         class_names=names,
-        split=draw_split(labels),
+        split=split,
         reading=graph.reading._replace(label=None, question=""),
-        notes=(
-            *graph.notes,
-            "The classes are communities detected from the edges, not true labels.",
-        ),
+        notes=tuple(notes),
         origin={**graph.origin, "label": COMMUNITIES} if graph.origin else {},
     )
 

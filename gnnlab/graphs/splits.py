@@ -14,7 +14,7 @@ MOST_TEST = 1_000
 PARTS = ("training", "validation", "test")
 
 
-def draw_split(labels: Array) -> Split:
+def draw_split(labels: Array, notes: list[str] | None = None) -> Split:
     """20 training nodes per class, 500 for validation and 1,000 for testing, drawn with seed 0.
 
     A small class trains on a fifth of its nodes, and at least one. A small graph validates on a
@@ -28,9 +28,25 @@ def draw_split(labels: Array) -> Split:
         trains[members[: min(TRAIN_PER_CLASS, int(np.ceil(TRAIN_SHARE * len(members))))]] = True
     trains[np.flatnonzero(trains)[max(len(nodes) - 2, 0) :]] = False
     rest = rng.permutation(nodes[~trains])  # afresh: its front has been drained of small classes
+    if len(evened := _evened(rest, labels[rest])) < len(rest) and notes is not None:
+        notes.append("One class has most nodes, so validation and testing take fewer of it.")
+    rest = evened
     num_val = min(MOST_VAL, max(1, len(rest) // 3))
     parts = nodes[trains], rest[:num_val], rest[num_val : num_val + MOST_TEST]
     return Split(*(np.sort(part) for part in parts))
+
+
+def _evened(nodes: Array, classes: Array) -> Array:
+    """A class with over two thirds of the nodes keeps only as many as all the others have.
+
+    Else a collapsed model that names it would beat one that has learned from even classes.
+    """
+    is_largest = classes == np.bincount(classes, minlength=1).argmax()
+    others = max(int((~is_largest).sum()), TRAIN_PER_CLASS)
+    if is_largest.sum() <= 2 * others:
+        return nodes
+    kept = nodes[~is_largest | (np.cumsum(is_largest) <= others)]
+    return np.random.default_rng(0).permutation(kept)
 
 
 def completed(labels: Array, parts: Sequence[Array]) -> tuple[Split, list[str]]:

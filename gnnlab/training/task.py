@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
-from gnnlab.graphs.features import scaled
+from gnnlab.graphs.features import scaled, with_constant
 from gnnlab.graphs.given import given_features
 from gnnlab.graphs.graph import Graph, Matrix, subgraph
 from gnnlab.graphs.noise import with_moved_edges, with_noisy_rows
@@ -78,8 +78,10 @@ def _tasks(graph: Graph, settings: Settings, wrapped: bool) -> tuple[Task, Task]
     as_given = wrapped and bool(graph.given) and not settings.given()
     if as_given and "x" in graph.given:  # these are only measured: the model gets that tensor
         inputs = graph.features if graph.num_features else scaled(graph.features)
+    elif wrapped:
+        inputs = given_features(graph, seen)
     else:
-        inputs = given_features(graph, seen) if wrapped else scaled(graph.features, seen)
+        inputs = with_constant(scaled(graph.features, seen))
     if feature_noise:
         inputs = with_noisy_rows(inputs, feature_noise, np.random.default_rng([seed, 1]))
     if edge_noise:

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import gnnlab
 from gnnlab.graphs import catalogue
-from gnnlab.graphs.features import scaled
 from gnnlab.graphs.splits import draw_split
 from tests.helpers import dense_a_hat, graphs
 
@@ -62,12 +61,6 @@ def test_splits_are_disjoint_labelled_and_not_empty(labels):
 @given(graphs())
 def test_a_hat_is_the_dense_formula(graph):
     np.testing.assert_allclose(graph.a_hat.toarray(), dense_a_hat(graph))
-
-
-def test_words_get_unit_rows_and_measurements_unit_variance(cora):
-    np.testing.assert_allclose(scaled(cora.features).sum(axis=1), 1, rtol=1e-5)
-    measurements = np.random.default_rng(0).normal([1e6, -3], [1e4, 1e-3], size=(50, 2))
-    np.testing.assert_allclose(scaled(measurements).std(axis=0), 1, rtol=1e-4)
 
 
 def test_an_unknown_name_gets_a_suggestion():

@@ -212,4 +212,4 @@ def _split(splits: list[Split], labels: Array, which: int, notes: list[str]) -> 
                 *drawn,
             ]
             return split
-    return draw_split(labels)
+    return draw_split(labels, notes)
