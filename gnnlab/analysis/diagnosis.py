@@ -36,6 +36,8 @@ class Controls:
     training: float  # the same, on the training nodes
     hops: float  # how far that propagation goes, on average
     deeper: float  # the best after more of that same propagation
+    shallower: float  # after as many steps of it as the best probe takes, if those are fewer
+    nearby: float  # of a non-linear probe that looks no farther than one hop
     within_reach: float | None  # on the plain mean of all nodes within the model's reach
     rewired: float | None  # as `at_depth`, once edges are added. These two only if it falls short
     as_given: float | None  # the best probe without the edges that a remedy adds, if one does
@@ -100,6 +102,11 @@ class Evidence:
         return worse and controls.with_graph <= controls.features + self.near / 2
 
     @property
+    def misses_what_is_near(self) -> bool:
+        """The linear probes are then no measure of what can be had."""
+        return self.is_clear(self.controls.nearby, max(self.validation, self.controls.best))
+
+    @property
     def lost_to_added_edges(self) -> float:
         """By the best probe, if that is clear, and the run does not make up for it."""
         before, now = self.controls.as_given or 0, self.controls.best
@@ -153,7 +160,7 @@ def _on_its_own_graph(run: Evidence) -> tuple[str, ...]:
         if run.training - run.validation > WIDE_GAP and not is_ahead:
             return (OVER_FITTED,)
         learned = run.is_clear(run.validation, controls.guessing) and run.fits is not False
-        return (HEALTHY,) if learned else (INCONCLUSIVE,)
+        return (HEALTHY,) if learned and not run.misses_what_is_near else (INCONCLUSIVE,)
     if not run.is_clear(controls.best, run.validation):
         return (INCONCLUSIVE,)
     shortfall, costs = controls.best - run.validation, defaultdict[str, float](float)
@@ -173,13 +180,16 @@ def _of_propagation(run: Evidence) -> str | None:
     if run.recovers(controls.within_reach) and run.recovers(controls.rewired):
         return OVER_SQUASHED  # the class is within reach, and wider paths let it through
     if controls.hops <= controls.best_depth and run.wins_back_half(controls.deeper):
-        return TOO_SHALLOW if run.recovers(controls.deeper) else None
+        is_within_reach = controls.hops >= 1 and run.recovers(controls.nearby)
+        return TOO_SHALLOW if run.recovers(controls.deeper) and not is_within_reach else None
     if controls.hops <= controls.best_depth:  # more of it would have made up for the few labels
         has_lost_more = run.is_clear(run.reachable, run.validation)
-        return cause if (cause := _of_training(run)) == OVER_FITTED or has_lost_more else None
+        is_alone = _of_training(run) == OVER_FITTED and not controls.hops
+        return _of_training(run) if is_alone or has_lost_more else None
     if run.edges_mislead:
         return GRAPH_HARMS
-    return OVER_SMOOTHED if controls.certain and controls.hops > 2 else None
+    is_too_much = controls.hops > 2 and run.wins_back_half(controls.shallower)
+    return OVER_SMOOTHED if controls.certain and is_too_much else None
 
 
 def _of_training(run: Evidence) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gnnlab.analysis.diagnosis import HEALTHY, Controls, Evidence, causes_of, is_clear
 from gnnlab.analysis.filters import hop_weights, lazier
+from gnnlab.analysis.nearby import nearby_accuracy
 from gnnlab.analysis.probe import Probed, Prober
 from gnnlab.experiments.run_jobs import Sliced, Training
 from gnnlab.graphs.graph import Graph
@@ -62,10 +63,13 @@ def probe_controls(
     own_depths = {"none": [0], "skips": [k for k in depths if 1 <= k <= depth]}.get(walk, [depth])
     reach = max(own_depths, key=lambda k: plain[k].accuracy)
     own, weights = plain[reach], hop_weights("plain", reach, alpha)
-    deeper = [plain[k] for k in depths if k > depth]
+    deeper, shallower = [plain[k] for k in depths if k > depth], plain[min(best_depth, depth)]
     if walk == "teleport":
-        own = prober.after_filter(weights := lazier(hop_weights(walk, depth, alpha), stay))
-        deeper = [prober.after_filter(lazier(hop_weights(walk, MAX_DEPTH, alpha), stay))]
+        fewer, weights, more = (
+            lazier(hop_weights(walk, k, alpha), stay)
+            for k in (min(best_depth, depth), depth, MAX_DEPTH)
+        )
+        shallower, own, *deeper = map(prober.after_filter, (fewer, weights, more))
     elif walk == "none":  # where its features say something, what an MLP lacks is not depth
         deeper = [] if beats(own.accuracy, guessing) else [plain[best_depth]]
     hops, within_reach, rewired = float(weights @ np.arange(len(weights))), None, None
@@ -91,6 +95,8 @@ def probe_controls(
         training=own.training,
         hops=hops,
         deeper=max(found.accuracy for found in (own, *deeper)),
+        shallower=shallower.accuracy,
+        nearby=_nearby(task),
         within_reach=within_reach,
         rewired=rewired,
         as_given=as_given,
@@ -108,6 +114,11 @@ def _prober(task: Task) -> Prober:
 def _by_depth(task: Task) -> dict[int, Probed]:
     """The same for every model and depth on this task."""
     return dict(zip(DEPTHS, _prober(task).after_steps(DEPTHS), strict=True))
+
+
+@lru_cache(maxsize=3)
+def _nearby(task: Task) -> float:
+    return nearby_accuracy(task.real, task.real_inputs)
 
 
 def _affordable(task: Task) -> bool:

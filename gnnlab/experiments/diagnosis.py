@@ -71,6 +71,8 @@ class Diagnosis:
             text = f"Inconclusive, though in part {others[0]}"
         elif first == causes.INCONCLUSIVE and self.evidence.is_a_little_behind:
             text = "A little behind (inconclusive)"
+        elif first == causes.TOO_SHALLOW and self.plan.model.walk == "none":
+            text = text.replace("shallow", "shallow (it reads no edges)")
         return text
 
     @property
@@ -83,10 +85,15 @@ class Diagnosis:
         run, controls = self.evidence, self.evidence.controls
         whose = "this model's" if controls.certain else "plain"
         would_gain = self.plan.model.walk != "none" and run.recovers(controls.deeper)
+        is_open = run.misses_what_is_near or causes.INCONCLUSIVE in self.causes
+        is_near = is_open and run.is_clear(controls.nearby, run.validation)
         more = {
             "With more depth the probe scores {:.0%}.": controls.deeper if would_gain else None,
             "On the mean of all that is within reach it scores {:.0%}.": controls.within_reach,
             "On a rewired graph it scores {:.0%}.": controls.rewired,
+            "A non-linear probe within one hop scores {:.0%}.": controls.nearby
+            if is_near
+            else None,
             "Without the added edges, the best one scores {:.0%}.": controls.as_given,
         }
         who = "It" if run.epoch is None else f"At epoch {run.epoch} it"
@@ -127,6 +134,11 @@ class Diagnosis:
                 f"It validates at {reached}%. The best linear probe has {best}% with the added "
                 f"edges, and {self.evidence.controls.as_given:.0%} without them."
             )
+        if self.evidence.misses_what_is_near and self.evidence.is_near_the_best:
+            return (
+                f"It validates at {reached}%. The best linear probe has {best}%, but a non-linear "
+                f"one within one hop {self.evidence.controls.nearby:.0%}."
+            )
         if self.evidence.is_near_the_best and causes.GRAPH_HARMS not in self.causes:
             return f"It validates at {reached}%, and the best linear probe at {best}%."
         gap = f"It scores {self.evidence.training:.0%} in training, and trails"
@@ -144,6 +156,8 @@ class Diagnosis:
         if self.causes[0] == causes.INCONCLUSIVE:
             if self.plan.model.is_random:
                 return "it is random even in evaluation mode, as with a dropout that is always on"
+            if run.misses_what_is_near:
+                return "there is more to learn here than either it or a linear probe finds"
             if not run.is_clear(max(controls.best, run.validation), controls.guessing):
                 return "neither it nor any probe is clearly better than guessing"
             if not (controls.certain or run.lost_to_propagation < causes.CLEAR):

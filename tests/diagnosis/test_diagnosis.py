@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import networkx as nx
@@ -71,6 +72,7 @@ def test_with_one_very_large_class_a_perfect_run_is_healthy_and_a_failed_one_is_
     graph = nx.Graph(nx.stochastic_block_model([1860, 140], chances, seed=seed).edges)
     for node, own in graph.nodes.items():
         own |= {"label": int(node >= 1860), "x": rng.normal(size=4) + (node >= 1860)}
+        own["split"] = "train" if node >= 1980 or node < 20 else ("val", "test", "test")[node % 3]
     assert gnnlab.train(graph, depth=2).diagnose().causes == ("healthy",)
     assert "healthy" not in gnnlab.train(graph, depth=64).diagnose().causes
 
@@ -219,6 +221,43 @@ def test_what_harder_training_wins_back_is_not_blamed_on_propagation(case):
     harder = run_of(f"{case}&model=sgc&weight_decay=0&epochs=600")
     assert harder.val_accuracy > usual.val_accuracy + 0.1
     assert usual.diagnose().evidence.reachable > harder.val_accuracy - NEAR
+
+
+def own_graph(network, labels, x=None):
+    rng = np.random.default_rng(0)
+    parts = dict(
+        zip(("train", "val", "test"), np.split(rng.permutation(600), [300, 500]), strict=True)
+    )
+    data = {"edge_index": np.array(network.edges).T, "y": labels, "num_nodes": 600}
+    data |= {f"{name}_idx": part for name, part in parts.items()}
+    return gnnlab.load_graph(data | ({} if x is None else {"x": x}))
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_matching_a_linear_probe_is_not_health_where_the_class_is_an_xor(seed):
+    rng = np.random.default_rng(seed)
+    signs = rng.choice([-1, 1], (600, 2))
+    x = signs + 0.3 * rng.standard_normal(signs.shape)
+    graph = own_graph(nx.gnm_random_graph(600, 900, seed), (signs.prod(axis=1) > 0) * 1, x)
+    mixed, alone = (gnnlab.train(graph, model=model).diagnose() for model in ("gcn", "mlp"))
+    assert (mixed.causes, alone.causes) == (("inconclusive",), ("healthy",))
+    assert f"one hop scores {mixed.evidence.controls.nearby:.0%}" in mixed.sentence
+    assert mixed.evidence.controls.nearby == pytest.approx(alone.evidence.validation, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_class_that_is_the_nodes_own_degree_does_not_lie_far_away(seed):
+    network = nx.barabasi_albert_graph(600, 2, seed)
+    graph = own_graph(network, np.digitize([network.degree[n] for n in range(600)], [3, 5]))
+    assert "too shallow" not in gnnlab.train(graph, model="sgc").diagnose().causes
+
+
+@pytest.mark.parametrize(("depth", "seed"), [(2, 0), (2, 1), (32, 1), (32, 2)])
+def test_noise_that_the_teleport_keeps_is_neither_over_fitting_nor_over_smoothing(depth, seed):
+    train = partial(gnnlab.train, "sbm", model="appnp", feature_noise=0.5, seed=seed)
+    run = train(depth=depth)
+    assert train(depth=8, alpha=0).val_accuracy > run.val_accuracy + 0.09
+    assert not {"over-fitted", "over-smoothed"} & set(run.diagnose().causes)
 
 
 def test_a_small_shortfall_is_named_as_such_and_a_failure_is_not():
