@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
+from gnnlab.analysis.probe import fit_quietly
 from gnnlab.graphs.graph import Array, Graph, Matrix
 
 MOST_TRAINING_NODES = 1_000
@@ -28,7 +29,7 @@ def nearby_accuracy(graph: Graph, x: Matrix) -> float:
     )
     found = []
     for kernel in (np.exp(-2 * d) for d in (own, (own + theirs) / 2, by_degree)):
-        fitted = SVC(kernel="precomputed").fit(kernel[:count], labels[:count])
+        fit_quietly(fitted := SVC(kernel="precomputed"), kernel[:count], labels[:count])
         found.append(np.mean(fitted.predict(kernel[count:]) == labels[count:]))
     return float(max(found))
 

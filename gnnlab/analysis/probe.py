@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -30,9 +30,16 @@ MOST_WORK = 4e10  # multiplications; a huge graph stops short of k = 1,024
 _ABSENT = -1e4
 
 
+def fit_quietly(classifier: Any, x: Array, labels: Array) -> None:
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", message=".*number of unique classes.*")
+        classifier.fit(x, labels)
+
+
 def fit_probes(x: Matrix, labels: Array, classes: int) -> Iterator[tuple[Array, Array]]:
     """Weights and biases of a logistic regression, at each penalty. The scale of x is ignored."""
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
     present = np.unique(labels)
@@ -50,9 +57,7 @@ def fit_probes(x: Matrix, labels: Array, classes: int) -> Iterator[tuple[Array, 
         x = x @ basis
     fitted = LogisticRegression(warm_start=True)
     for penalty in PENALTIES:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            warnings.filterwarnings("ignore", message=".*number of unique classes.*")
-            fitted.set_params(alpha=penalty).fit(x, labels)
+        fit_quietly(fitted.set_params(alpha=penalty), x, labels)
         weights, biases = blank.copy(), absent.copy()
         scored = present[-len(fitted.coef_) :]  # of two classes, only the second has a score
         weights[:, scored] = fitted.coef_.T if basis is None else basis @ fitted.coef_.T

@@ -52,6 +52,8 @@ def points_figure(found: Diagnosis, with_verdict: bool = True) -> Figure:
     levels = {"features alone": (controls.features, "dash"), "guessing": (controls.guessing, "dot")}
     if evidence.lost_to_added_edges and controls.as_given:
         levels["without the added edges"] = (controls.as_given, "solid")
+    if evidence.misses_what_is_near:
+        levels["a non-linear probe"] = (controls.nearby, "dashdot")
     traces = [
         line([0, 1], [100 * level] * 2, f"{name} {level:.0%}", style.GREY, dash, xaxis="x2")
         for name, (level, dash) in levels.items()

@@ -7,8 +7,9 @@ from gnnlab.graphs.graph import Array, Matrix
 
 SPARSE_BELOW = 0.25
 UNEQUAL_UNITS = 100.0
-# Among words, a measurement fills this share of the rows, or holds this share of all their weight.
-MEASURED_ROWS, MEASURED_WEIGHT = 2 / 3, 0.2
+# Among words, a measurement fills this share of the rows. Or it holds this share of all their
+# weight, and this many times a usual column's.
+MEASURED_ROWS, MEASURED_WEIGHT, HEAVY = 2 / 3, 0.2, 10
 FAR_OUT = 40.0  # interquartile ranges from the median
 SAMPLE = 5_000  # rows, for the quartiles
 FEWEST_COLUMNS = 4
@@ -28,10 +29,11 @@ def scaled(features: Matrix, fit_on: Array | None = None) -> Matrix:
         return _standardised(dense(features), rows)
     features = sp.csr_array(features, dtype=np.float64)
     is_measured = _are_measurements(features[rows])
-    result = _unit_rows(features[:, ~is_measured], rows)
-    if is_measured.any():  # each counts as much as one word, or an age would swamp its row
-        word = np.median(abs(entries)) if len(entries := result[rows].data) else 1.0
-        measured = sp.csr_array(word * _standardised(dense(features[:, is_measured]), rows))
+    result = _unit_rows(words := features[:, ~is_measured], rows)
+    if is_measured.any():
+        numbers = dense(features[:, is_measured])
+        sizes = _sizes_among_words(numbers[rows].std(axis=0), words[rows], result[rows])
+        measured = sp.csr_array(sizes * _standardised(numbers, rows))
         result = sp.hstack([result, measured], format="csr")
         result = result[:, np.argsort(np.argsort(is_measured, kind="stable"))]
     result.sort_indices()
@@ -52,8 +54,18 @@ def dense(matrix: Matrix) -> Array:
 def _are_measurements(known: sp.csr_array) -> Array:
     filled, weights = (known != 0).sum(axis=0), abs(known).sum(axis=0)
     is_large = filled > MEASURED_ROWS * known.shape[0]
-    is_large |= weights > MEASURED_WEIGHT * weights.sum()
+    is_large |= weights > max(MEASURED_WEIGHT * weights.sum(), HEAVY * np.median(weights))
     return is_large & ((known == 1).sum(axis=0) < filled)
+
+
+def _sizes_among_words(spreads: Array, words: sp.csr_array, unit: sp.csr_array) -> Array:
+    """As given, but at most one word each or half a row together: an age would swamp its row."""
+    if not words.count_nonzero():
+        return np.ones_like(spreads)
+    lengths = sp.linalg.norm(unit, axis=1)
+    word, row = np.median(abs(unit.data)), np.median(lengths[lengths > 0])
+    as_given = spreads * word / np.median(abs(words.data[words.data != 0]))
+    return np.minimum(as_given, max(word, row / 2 / np.sqrt(len(spreads))))
 
 
 def _standardised(features: Array, rows: Array | slice) -> Array:

@@ -11,6 +11,7 @@ TRAIN_PER_CLASS = 20
 TRAIN_SHARE = 0.2
 MOST_VAL = 500
 MOST_TEST = 1_000
+FEWEST_OTHERS = 45  # with fewer, evening would leave under 30 nodes to validate on
 PARTS = ("training", "validation", "test")
 
 
@@ -42,11 +43,15 @@ def _evened(nodes: Array, classes: Array) -> Array:
     Else a collapsed model that names it would beat one that has learned from even classes.
     """
     is_largest = classes == np.bincount(classes, minlength=1).argmax()
-    others = max(int((~is_largest).sum()), TRAIN_PER_CLASS)
-    if is_largest.sum() <= 2 * others:
+    others = int((~is_largest).sum())
+    if others < FEWEST_OTHERS or is_largest.sum() <= 2 * others:
         return nodes
-    kept = nodes[~is_largest | (np.cumsum(is_largest) <= others)]
-    return np.random.default_rng(0).permutation(kept)
+    kept = np.flatnonzero(~is_largest | (np.cumsum(is_largest) <= others))
+    places = np.zeros(len(nodes))  # dealt in turn, so that every stretch has each class's share
+    for label in np.unique(classes):
+        members = kept[classes[kept] == label]
+        places[members] = (np.arange(len(members)) + 0.5) / len(members)
+    return nodes[kept[np.argsort(places[kept], kind="stable")]]
 
 
 def completed(labels: Array, parts: Sequence[Array]) -> tuple[Split, list[str]]:

@@ -260,6 +260,12 @@ def test_noise_that_the_teleport_keeps_is_neither_over_fitting_nor_over_smoothin
     assert not {"over-fitted", "over-smoothed"} & set(run.diagnose().causes)
 
 
+@pytest.mark.filterwarnings("error")
+def test_many_small_classes_are_diagnosed_without_a_warning():
+    ring = np.array([np.arange(150), np.roll(np.arange(150), 1)])
+    assert gnnlab.train({"edge_index": ring, "y": np.arange(150) % 30}, epochs=5).diagnose().causes
+
+
 def test_a_small_shortfall_is_named_as_such_and_a_failure_is_not():
     found = gnnlab.train("sbm", model="appnp", depth=8).diagnose()
     best = found.evidence.controls.best

@@ -50,7 +50,19 @@ def test_an_age_among_words_leaves_them_as_they_were(cora, filled):
     both = dense(scaled(sp.hstack([sp.csr_array(age), cora.features], format="csr")))
     words = scaled(cora.features)
     np.testing.assert_allclose(both[:, 1:], dense(words), atol=1e-7)
-    assert both[:, 0].std() == pytest.approx(np.median(words.data), rel=1e-3)
+    assert both[:, 0].std() == pytest.approx(np.median(sp.linalg.norm(words, axis=1)) / 2, rel=1e-3)
+
+
+def test_faint_numbers_among_words_are_not_magnified():
+    rng = np.random.default_rng(0)
+    x = dense(scaled(np.column_stack([one_hot(rng, 200), 0.02 * X])))
+    np.testing.assert_allclose(x[:, 200:].std(axis=0), 0.02 * X.std(axis=0), rtol=1e-4)
+
+
+def test_a_few_sparse_amounts_are_all_words():
+    rng = np.random.default_rng(0)
+    present = one_hot(rng, 4) * (rng.random((len(X), 1)) < 0.9)
+    np.testing.assert_allclose(dense(scaled(present * rng.lognormal(3, 1, (len(X), 1)))), present)
 
 
 @pytest.mark.parametrize("how", SPOILED)
@@ -74,3 +86,12 @@ def test_naming_the_largest_class_is_no_good_score_on_a_drawn_split(shares):
             0.6 if shares[0] == 0.6 else 0.5, abs=0.07
         )
     assert len(notes) == (shares[0] > 2 / 3)
+
+
+def test_a_split_is_evened_only_where_that_leaves_enough_nodes_and_then_in_both_parts():
+    assert len(draw_split(np.repeat([0, 1, 2], [1000, 3, 3])).val) == 328
+    _, val, test = draw_split(labels := np.repeat([0, 1], [1000, 60]))
+    assert (np.bincount(labels[val]).tolist(), np.bincount(labels[test]).tolist()) == (
+        [16, 16],
+        [32, 32],
+    )

@@ -268,10 +268,28 @@ def test_a_graph_from_networkx_is_the_same_in_every_format(load, kind, zero):
     assert "Left out 1 edge whose weight is 0." in graph.notes
 
 
-def test_how_pajek_draws_a_vertex_is_neither_class_nor_feature(load):
-    drawn = lines('{} "v{n}" 0.1 0.{n} 0.5 box x_fact {n} ic Red bc Black [1-5]', range(1, 9))
+@pytest.mark.parametrize(
+    "rest",
+    [
+        '"v{n}" 0.1 0.{n} 0.5 box x_fact {n} ic Red bc Black',
+        '"v{n}" 0.1 0.2 0.5 "circle" ic "red" bc "black"',
+        '"v{n}" 0.1 0.2 0.5 ic RGB(1,0.8,0) bc RGB(1, 0, 1)',
+        '"v{n}" 0.1 0.2 0.5 [{c}-5,7]',
+        '"v{n}" [{c}-*]',
+        "John Smith{n} 0.1 0.2 0.5",
+    ],
+)
+def test_how_and_when_pajek_draws_a_vertex_is_neither_class_nor_feature(load, rest):
+    drawn = "".join(f"{n + 1} {rest.format(n=n, c=c)}\n" for n, c in enumerate(CLASSES))
     graph = load({"g.net": PAJEK.replace("*Edges", f"{drawn}*Edges")})
     assert (graph.num_features, graph.num_classes, graph.num_edges) == (0, 0, len(PAIRS))
+    assert set(graph.reading.left_out) <= {"name"}
+
+
+@pytest.mark.parametrize("attributes", [{"count": 0, "weight": 2.5}, {"value": 0}])
+def test_only_an_edges_weight_can_remove_it(attributes):
+    graph = gnnlab.load_graph(nx.Graph([(u, v, attributes) for u, v in PAIRS]))
+    assert graph.num_edges == len(PAIRS)
 
 
 def test_gml_two_mode_pajek_and_nested_graphml(load):

@@ -31,8 +31,9 @@ def from_networkx(graph: Any) -> Parsed:
 
 
 def weight_in(attributes: Mapping[Any, Any]) -> str:
-    """An edge's, as typed; empty if it has none."""
-    return next((as_typed(v) for name, v in attributes.items() if str(name).lower() in WEIGHTS), "")
+    """An edge's, as typed; empty if it has none, and "?" if a value or a count may be one."""
+    named = {str(name).lower(): value for name, value in attributes.items()}
+    return as_typed(named["weight"]) if "weight" in named else "?" * bool(WEIGHTS & named.keys())
 
 
 def from_records(

@@ -13,7 +13,7 @@ from gnnlab.graphs.readers.objects import from_records
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import Source, check_size
 
-_SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
+_KEY = re.compile(r"[^\W\d][\w .-]*")
 _DRAWING = re.compile(r"[xy]_fact|s_size|size|sh|l?phi|[ibl]c|bw|l[ar]|[rq]|fos|font|url", re.I)
 
 
@@ -57,8 +57,11 @@ def read_pajek(*sources: Source) -> Parsed:
 
 
 def _vertex(words: list[str]) -> dict[str, str]:
-    """Its number, name, coordinates and shape may be followed by keys and their values."""
+    """Keys and values may follow its number, name, coordinates and shape, as NetworkX writes."""
     _, name, *rest = (word.strip('"') for word in words)
-    rest = list(dropwhile(lambda word: is_number(word) or word.lower() in _SHAPES, rest))
-    pairs = zip(rest[::2], rest[1::2], strict=False)
+    after = list(dropwhile(is_number, rest))
+    keys, values = after[len(after) % 2 :: 2], after[len(after) % 2 + 1 :: 2]
+    if len(rest) - len(after) < 2 or not all(map(_KEY.fullmatch, keys)):  # such as a time, [2-5]
+        return {"name": name}
+    pairs = zip(keys, values, strict=True)
     return {"name": name} | {key: text for key, text in pairs if not _DRAWING.fullmatch(key)}
