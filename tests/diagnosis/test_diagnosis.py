@@ -211,7 +211,7 @@ def test_over_smoothing_is_stated_at_its_size():
 @pytest.mark.parametrize(
     "case",
     [
-        "core-tree?size=900&depth=64",
+        pytest.param("core-tree?size=900&depth=64", marks=pytest.mark.slow),
         "sbm?depth=32",
         pytest.param("cora?depth=64", marks=pytest.mark.slow),
     ],
