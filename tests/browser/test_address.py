@@ -201,6 +201,7 @@ def test_a_copied_address_has_the_scrubber_the_tsne_and_the_measurement(site, pa
     assert before[0] == "layer 4"
 
 
+@pytest.mark.slow
 def test_back_or_a_click_at_the_very_moment_of_a_redraw_is_not_lost(app, page):
     page.goto(f"{app.url}/?graph=karate&depth=2&epochs=10000&model=gat")
     status = page.locator(".gnnlab-status b").first

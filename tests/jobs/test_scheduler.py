@@ -114,6 +114,7 @@ def test_a_killed_worker_changes_nothing(scheduler, viewer, cora):
     )
 
 
+@pytest.mark.slow
 def test_retries_are_capped_and_errors_are_one_line(scheduler, viewer, karate):
     def die(graph):
         time.sleep(0.01)

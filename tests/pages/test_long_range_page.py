@@ -37,6 +37,7 @@ def test_two_components_are_said_to_be_apart(open_page):
         ("graph", {}),
     ],
 )
+@pytest.mark.slow
 def test_both_graphs_work_on_every_page(open_page, graph, name, link):
     page = open_page(name, graph=graph, **link)
     assert page.figures
