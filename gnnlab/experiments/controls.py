@@ -65,11 +65,11 @@ def probe_controls(
     own, weights = plain[reach], hop_weights("plain", reach, alpha)
     deeper, shallower = [plain[k] for k in depths if k > depth], plain[min(best_depth, depth)]
     if walk == "teleport":
-        fewer, weights, more = (
-            lazier(hop_weights(walk, k, alpha), stay)
-            for k in (min(best_depth, depth), depth, MAX_DEPTH)
-        )
-        shallower, own, *deeper = map(prober.after_filter, (fewer, weights, more))
+        steps = min(best_depth, depth), depth, MAX_DEPTH  # often two are the same
+        filters = {k: lazier(hop_weights(walk, k, alpha), stay) for k in steps}
+        probed = {k: prober.after_filter(one) for k, one in filters.items()}
+        shallower, own, *deeper = (probed[k] for k in steps)
+        weights = filters[depth]
     elif walk == "none":  # where its features say something, what an MLP lacks is not depth
         deeper = [] if beats(own.accuracy, guessing) else [plain[best_depth]]
     hops, within_reach, rewired = float(weights @ np.arange(len(weights))), None, None

@@ -41,9 +41,8 @@ def read_pajek(*sources: Source) -> Parsed:
             listed = {words[0]: _vertex(words) for words in lines if len(words) > 1}
             nodes = [listed.get(str(number), {"name": ""}) for number in range(1, count + 1)]
         elif kind in ("edges", "arcs"):
-            edges += [
-                (u, v, "".join(rest[:1]) if rest[:1] != ["1"] else "") for u, v, *rest in lines
-            ]
+            for u, v, weight, *_ in ([*words, ""] for words in lines):
+                edges.append((u, v, "" if weight == "1" else weight))
         elif kind in ("edgeslist", "arcslist"):
             edges += [(u, v, "") for u, *others in lines for v in others]
         elif kind == "matrix":  # of a two-mode network, its columns are the second mode
