@@ -69,7 +69,7 @@ def _gcnii(depth: int, hidden: int, lamda: float, dropout: float, decay: float) 
 _ON_LOSS, _ON_EITHER = Stopping("loss", 100), Stopping("accuracy", 100, accuracy_counts=True)
 _NO_RULE = "The paper gives no stopping rule, so APPNP's is used."
 _NO_DROPOUT = "On this graph the recipe has no dropout, which would cut the signal's only path."
-_NO_LABELS = "The recipe is for labels. Without them it has APPNP's stopping rule, and no decay."
+_NO_LABELS = "The recipe is for labels. Without them, it stops as APPNP does, at weight_decay 0."
 _CITATIONS = ("cora", "citeseer", "pubmed")
 _KIPF = _paper(Stopping("last", window=10, penalised=True), 2, 16, 0.5, 0.01, 200)
 _KIPF_DEEP = replace(
