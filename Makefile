@@ -8,6 +8,8 @@ run: .venv/.app
 	$(BIN)/streamlit run app.py
 
 test: CHOSEN := not slow
+# Beside another test process, torch's threads mostly wait for one another.
+test: export OMP_NUM_THREADS := 1
 test test-all: lint pytest
 
 # The tests start dozens of processes, which should not each compile the package again.

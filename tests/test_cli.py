@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import gnnlab
+from gnnlab.cli import main
 from gnnlab.cli.sweep import _Results
 from gnnlab.site.grid import lab_jobs
 from gnnlab.views.link import Link
@@ -39,12 +40,15 @@ def test_train_prints_one_object_with_pythons_result():
         (["sweep", "--out", "r.xlsx"], "name it r.csv"),
     ],
 )
-def test_an_error_is_one_line_on_stderr(arguments, message):
-    done = command(*arguments)
-    assert done.returncode != 0
-    assert done.stdout == ""
-    assert message in done.stderr
-    assert done.stderr.count("\n") == 1
+def test_an_error_is_one_line_on_stderr(arguments, message, monkeypatch, capfd):
+    monkeypatch.setattr(sys, "argv", ["gnnlab", *arguments])
+    with pytest.raises(SystemExit) as ended:
+        main()
+    printed = capfd.readouterr()
+    assert ended.value.code != 0
+    assert printed.out == ""
+    assert message in printed.err
+    assert printed.err.count("\n") == 1
 
 
 def test_help_loads_no_heavy_library():

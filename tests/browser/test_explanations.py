@@ -13,9 +13,9 @@ def click_a_node(page):
     page.mouse.up()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("path", "last"),
-    [pytest.param("/spectrum", "k = 1024", marks=pytest.mark.slow), ("/receptive-field", "k = 64")],
+    ("path", "last"), [("/spectrum", "k = 1024"), ("/receptive-field", "k = 64")]
 )
 def test_a_click_chooses_a_node_and_scrubbing_needs_no_server(visit, path, last):
     page = visit(f"{path}?graph=karate")

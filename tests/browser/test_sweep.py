@@ -13,6 +13,7 @@ FIRST_MEAN = """(plot) => {
 }"""
 
 
+@pytest.mark.slow
 def test_a_click_on_a_point_opens_that_run_in_the_lab(visit):
     page = visit("/sweep")
     expect(page.locator(".st-key-chart-thumbnails .plot")).to_be_in_viewport(ratio=1)

@@ -363,10 +363,13 @@ JUDGES = {
     "11.2": what_arrives, "11.3": the_trade, "12.1": attention, "12.2": learned_gates,
     "12.3": sampling,
 }  # fmt: skip
+LONG = ("3.2", "9.1", "9.4", "12.2")  # ten seconds each, on one seed
 
 
 @pytest.mark.parametrize("seeds", [[0], pytest.param([0, 1, 2], marks=pytest.mark.slow)], ids=str)
-@pytest.mark.parametrize("name", STEPS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name in LONG else name for name in STEPS]
+)
 def test_the_marked_answer_is_the_only_true_one(name, seeds, monkeypatch):
     monkeypatch.setitem(globals(), "SEEDS", seeds)
     step = STEPS[name]

@@ -61,6 +61,7 @@ def test_a_shortfall_that_depth_would_mend_is_not_called_over_fitting(graph):
 
 
 @pytest.mark.parametrize("model", ["gcnii&depth=32", "appnp&depth=64"])
+@pytest.mark.slow
 def test_an_initial_residual_is_not_blamed_for_a_vanishing_signal(model):
     assert [*run_of(f"sbm?model={model}&lr=1e-6").diagnose().mechanisms] == ["too small a step"]
 
@@ -102,6 +103,7 @@ def test_a_run_that_loses_nothing_to_training_has_not_failed_to_train():
     assert FAILED not in run_of("cora?model=mlp&objective=unsupervised").diagnose().causes
 
 
+@pytest.mark.slow
 def test_a_second_try_that_does_not_help_names_no_mechanism():
     found = run_of("sbm?model=mlp&depth=48&lr=1e-4").diagnose()
     assert "too small a step" not in found.mechanisms

@@ -48,6 +48,7 @@ def test_a_bad_sweep_is_refused_before_it_starts(values, message):
         gnnlab.sweep("karate", **values)
 
 
+@pytest.mark.slow
 def test_a_row_has_no_value_that_its_run_did_not_apply():
     table = gnnlab.sweep(
         ["karate", "sbm"], homophily=[0.2, 0.8], model=["gcn", "appnp"], alpha=0.3, epochs=1

@@ -304,6 +304,7 @@ def test_a_pyg_layer_works_inside_a_subclass(cora):
     assert gnnlab.train(cora, model=Mixed, epochs=5).test_accuracy > 0.5
 
 
+@pytest.mark.slow
 def test_a_sweep_on_workers_equals_train_and_tells_namesakes_apart(data):
     nets = [modules.Tutorial(*sizes(data)) for _ in range(2)]
     table = gnnlab.sweep(data, model=[*nets, partial(GCN, jk="max"), "gcn"], epochs=5, workers=1)
@@ -379,6 +380,7 @@ def test_a_file_of_such_classes_reaches_the_lab(tmp_path, open_page):
     assert name.endswith(f"{run.test_accuracy:.1%}.")
 
 
+@pytest.mark.slow
 def test_pyg_stays_optional():
     script = """
 import sys, json, torch, gnnlab

@@ -51,6 +51,7 @@ def edited_example(folder, *changes):
     return folder / "m.py"
 
 
+@pytest.mark.slow
 def test_a_hyperparameter_is_a_keyword_a_flag_a_column_and_part_of_the_key(tmp_path):
     path = EXAMPLES / "my_model.py"
     gnnlab.load_models(path)

@@ -118,6 +118,7 @@ def test_the_verdict_stands_under_the_run_and_in_its_chart_unless_it_is_hidden(o
     assert "Over-smoothed" not in str(page.set("verdict", False).figures)
 
 
+@pytest.mark.slow
 def test_dead_rows_do_not_hide_a_collapse(open_page):
     page = open_page(model="gcn", depth=16, versus="none", below="export")
     run = gnnlab.train("cora", depth=16)
