@@ -55,6 +55,7 @@ class Evidence:
     validation: float
     controls: Controls
     retried: float | None = None  # the best second try with other training, if clearly better
+    reseeded: float | None = None  # one with only another seed, likewise
 
     @property
     def near(self) -> float:

@@ -29,6 +29,7 @@ UNUSUAL = 3  # times its recipe's value, or that many times less
 MOST_EPOCHS = 200  # of a second try
 SMALL_STEP, LARGE_STEP, DECAY = "too small a step", "too large a step", "too much decay"
 EARLY_STOP, DROPOUT, TOGETHER = "an early stop", "too much dropout", "several settings together"
+RESEEDED = "another seed"  # no mechanism, but the yardstick for the others
 # Settings that keep something from the training, once they are switched on.
 WITHHELD = {
     "drop_edge": "dropped edges",
@@ -145,6 +146,8 @@ def suspects(plan: Plan) -> dict[str, Plan]:
             found[mechanism] = {name: usual[name]}
     if len(found) > 1:
         found[TOGETHER] = dict(ChainMap(*found.values()))
+    if found:  # any of them also redraws the run's luck
+        found[RESEEDED] = {"seed": abs(settings.seed - 1)}
     brief = settings.but(epochs=min(settings.epochs, MOST_EPOCHS))
     plans = {name: replace(plan, settings=brief.but(**change)) for name, change in found.items()}
     if plan.recipe.stopping.window or settings.epochs < min(usual["epochs"], MOST_EPOCHS) / UNUSUAL:

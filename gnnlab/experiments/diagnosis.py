@@ -95,6 +95,7 @@ class Diagnosis:
             if is_near
             else None,
             "Without the added edges, the best one scores {:.0%}.": controls.as_given,
+            "With another seed, the same settings reach {:.0%}.": run.reseeded,
         }
         who = "It" if run.epoch is None else f"At epoch {run.epoch} it"
         far = [text.format(value) for text, value in more.items() if value is not None]
@@ -167,7 +168,7 @@ class Diagnosis:
                     f"its shortfall is too small to explain from {counted(controls.nodes, 'node')}"
                 )
         if self.causes[0] == causes.FAILED and run.fits is not False:
-            return "its training settings hold it back"
+            return "a second try does clearly better"
         if self.causes[0] == causes.TOO_SHALLOW and self.plan.model.walk == "none":
             return "what it needs is in other nodes, and at no depth does it read the edges"
         is_starved = controls.hops < controls.best_depth and run.is_clear(
@@ -213,16 +214,13 @@ def diagnose(
     better = {
         name: one for name, one in tries.items() if evidence.is_clear(one, evidence.validation)
     }
-    alone = max((one for name, one in better.items() if name != tried.TOGETHER), default=0)
-    if not evidence.is_clear(better.get(tried.TOGETHER, 0), alone):
-        better.pop(tried.TOGETHER, None)
-    evidence = replace(evidence, retried=max(better.values(), default=None))
+    reseeded = better.pop(tried.RESEEDED, None)
+    evidence = replace(evidence, retried=max(better.values(), default=None), reseeded=reseeded)
     found, mechanisms = causes_of(evidence), {}
     if plan.model.is_random and found != (causes.HEALTHY,):
         found = (causes.INCONCLUSIVE,)
     if causes.FAILED in found:
-        best_first = sorted(better, key=better.__getitem__, reverse=True)
-        mechanisms = {name: _SECOND_TRIES[name].format(better[name]) for name in best_first}
+        mechanisms = dict(_to_blame(better, evidence))
         if run.outcome.diverged_at is not None:
             mechanisms[EXPLODING] = "Later the loss became NaN."
         if (before is not None or not plan.trains) and after is not None and len(after.norm) > 2:
@@ -230,6 +228,17 @@ def diagnose(
             is_cured = replace(evidence, validation=evidence.retried or 0).is_near_the_best
             mechanisms.update(_inside(before, after, blames_start=not is_cured))
     return Diagnosis(found, mechanisms, evidence, plan)
+
+
+def _to_blame(better: Mapping[str, float], run: Evidence) -> Iterator[tuple[str, str]]:
+    """The best first. Each must clearly beat what a simpler explanation reaches."""
+    luck = run.reseeded or 0
+    alone = max((one for name, one in better.items() if name != tried.TOGETHER), default=0)
+    # Left to train on, it is the very same run, with the same luck.
+    bars = {tried.EARLY_STOP: 0, tried.TOGETHER: max(alone, luck)}
+    for name in sorted(better, key=better.__getitem__, reverse=True):
+        if run.is_clear(better[name], bars.get(name, luck)):
+            yield name, _SECOND_TRIES[name].format(better[name])
 
 
 def _inside(

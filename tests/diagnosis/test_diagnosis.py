@@ -12,6 +12,7 @@ import gnnlab
 from gnnlab.analysis.collapse import spread_of
 from gnnlab.analysis.diagnosis import NEAR
 from gnnlab.analysis.measures import smv
+from gnnlab.experiments.diagnosis import diagnose
 from gnnlab.graphs.features import scaled
 from gnnlab.inspection.signals import contraction, signals
 from tests.diagnosis.bank import run_of
@@ -294,6 +295,26 @@ def test_what_a_training_setting_spoils_is_blamed_on_it(case, mechanism, seed):
     found = run_of(f"{case}&seed={seed}").diagnose()
     assert (found.causes, next(iter(found.mechanisms))) == (("failed to train",), mechanism)
     assert "first weights" not in found.sentence
+
+
+def test_a_setting_is_blamed_only_where_its_try_beats_another_seeds():
+    run = run_of("sbm?depth=16&drop_edge=0.05&epochs=40")  # it stays at guessing
+    controls = run.diagnose().evidence.controls
+
+    def judged(without_it, reseeded):
+        tries = {"dropped edges": without_it, "another seed": reseeded}
+        return diagnose(run.plan, run, controls, None, None, tries)
+
+    assert [*judged(0.9, 0.3).mechanisms] == [*judged(0.9, 0.6).mechanisms] == ["dropped edges"]
+    assert judged(0.9, 0.85).headline == judged(0.3, 0.85).headline == "Failed to train"
+    assert "another seed, the same settings reach 85%" in judged(0.9, 0.85).sentence
+
+
+@pytest.mark.slow
+def test_a_harmless_setting_is_rarely_blamed_where_seeds_differ_widely():
+    found = [run_of(f"sbm?depth=8&drop_edge=0.05&seed={n}").diagnose() for n in range(16)]
+    assert sum("dropped edges" in one.mechanisms for one in found) <= 1
+    assert sum("another seed" in one.sentence for one in found) > 1
 
 
 @pytest.mark.parametrize("model", ["gcn", "gprgnn", "ppnp"])
