@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Container, Iterable
 from contextlib import redirect_stdout
+from functools import cached_property
 from typing import Any
 
 import click
@@ -49,13 +50,17 @@ models_flag = click.option(
 class WithSettings(click.Command):
     """A command that takes --models, and a flag for every setting, those of models included."""
 
+    @cached_property
+    def _declared(self) -> list[click.Parameter]:
+        return self.params
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = click.Command(
             None, {"ignore_unknown_options": True, "allow_extra_args": True}, add_help_option=False
         )
         rest = models_flag(first).make_context(None, list(args)).args
         typed = {word.partition("=")[0] for word in rest if word.startswith("--")}
-        self.params = [*flags_for(SETTINGS), *self.params]
+        self.params = [*flags_for(SETTINGS), *self._declared]
         if not typed <= {flag for one in self.get_params(ctx) for flag in one.opts}:
             from gnnlab.models.registry import models
 

@@ -69,10 +69,8 @@ def cluster_lanes(address: str) -> tuple[list[ClusterLane], int]:
         client.run(_on_the_same_code, code_digest(), bool)
     except Exception as error:
         client.close()
-        if isinstance(error, InputError):
-            raise
-        cause = "there are none" if isinstance(error, TimeoutError) else error
-        raise InputError(f"The workers at {address} cannot be used: {cause}.") from error
+        cause = "There are none." if isinstance(error, TimeoutError) else error
+        raise InputError(f"The workers at {address} cannot be used. {cause}") from error
     workers = client.scheduler_info(n_workers=-1)["workers"].values()
     return [ClusterLane(connection) for _ in workers], int(
         USABLE * min(w["memory_limit"] or 0 for w in workers)

@@ -67,7 +67,8 @@ def blame(name: str) -> Iterator[None]:
         raise FileError(f"{name}: {error}") from error
     except Exception as error:  # library parsers raise every kind of error on malformed input
         line = f", near line {error.lineno}" if hasattr(error, "lineno") else ""
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut short{line}"
+        guess = f"it is damaged or cut short{line}, or in a form that gnnlab does not know"
+        cause = getattr(error, "strerror", None) or guess
         raise FileError(f"{name} cannot be read: {cause}.") from error
 
 

@@ -103,7 +103,7 @@ def _pick(name: str, value: str, labels: Mapping[str, str], label: str) -> None:
 
 
 def _model_labels() -> dict[str, str]:
-    return {n: m.title if n in HEADLINE else f"{m.family} · {m.title}" for n, m in models().items()}
+    return {n: m.title if n in HEADLINE else f"{m.title} · {m.family}" for n, m in models().items()}
 
 
 def _versus(link: Link, label: str) -> None:
