@@ -6,7 +6,7 @@ Names load on first use, so that `import gnnlab` and `gnnlab --help` are instant
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0.dev3"
+__version__ = "0.2.0.dev4"
 
 _HOMES = {
     "Adjacency": "models.adjacency",

@@ -1,5 +1,7 @@
 """Features on a scale that trains well."""
 
+from functools import partial
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -7,9 +9,12 @@ from gnnlab.graphs.graph import Array, Matrix
 
 SPARSE_BELOW = 0.25
 UNEQUAL_UNITS = 100.0
-# Among words, a measurement fills this share of the rows. Or it holds this share of all their
-# weight, and this many times a usual column's.
-MEASURED_ROWS, MEASURED_WEIGHT, HEAVY = 2 / 3, 0.2, 10
+# Among words, a measurement fills this share of the rows, or has this many times a usual
+# column's values and sum.
+MEASURED_ROWS, HEAVY = 2 / 3, 10
+FEWEST_WORDS = 50  # fewer columns of amounts are no vocabulary
+FEWEST_DIMENSIONS = 9  # fewer measurements are no embedding, and each has its own unit
+RAREST_FLAG = 0.3  # the least spread by which a column of 0 and 1 is divided
 FAR_OUT = 40.0  # interquartile ranges from the median
 SAMPLE = 5_000  # rows, for the quartiles
 FEWEST_COLUMNS = 4
@@ -47,37 +52,76 @@ def with_constant(x: Matrix) -> Matrix:
     return np.column_stack([dense(x), np.ones(x.shape[0], np.float32)])
 
 
+def with_gaps_filled(given: Matrix, size: int) -> Matrix:
+    """A NaN, or a node without a row, takes its column's mean; but a missing word is absent."""
+    if not sp.issparse(given) and np.count_nonzero(given) >= SPARSE_BELOW * given.size:
+        gaps = np.isnan(given)
+        means = np.nansum(given, axis=0, dtype=float) / np.maximum((~gaps).sum(axis=0), 1)
+        filled = np.tile(means.astype(np.result_type(given.dtype, np.float32)), (size, 1))
+        np.copyto(filled[: len(given)], given, where=~gaps)
+        return filled
+    words = sp.csr_array(given, dtype=np.float64, copy=True)
+    words.sum_duplicates()
+    gaps, count = (
+        np.isnan(words.data),
+        partial(np.bincount, words.indices, minlength=given.shape[1]),
+    )
+    words.data[gaps] = 0
+    known = np.maximum(given.shape[0] - count(gaps), 1)
+    means = np.where(count(words.data != 0) > MEASURED_ROWS * known, count(words.data) / known, 0)
+    words.data[gaps] = means[words.indices[gaps]]
+    rowless = sp.kron(np.ones((size - given.shape[0], 1)), sp.csr_array(means[None]))
+    words = sp.csr_array(sp.vstack([words, rowless]), dtype=np.float32)
+    words.eliminate_zeros()
+    return words
+
+
 def dense(matrix: Matrix) -> Array:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _are_measurements(known: sp.csr_array) -> Array:
     filled, weights = (known != 0).sum(axis=0), abs(known).sum(axis=0)
-    is_large = filled > MEASURED_ROWS * known.shape[0]
-    is_large |= weights > max(MEASURED_WEIGHT * weights.sum(), HEAVY * np.median(weights))
-    return is_large & ((known == 1).sum(axis=0) < filled)
+    ones, usual = (known == 1).sum(axis=0), weights / np.maximum(filled, 1)
+    is_amount = ones < filled / 2
+    if 0 < is_amount.sum() < FEWEST_WORDS:
+        is_large = is_amount
+    else:
+        is_large = (usual > HEAVY * _median(usual)) & (weights > HEAVY * _median(weights))
+    return (is_large | (filled > MEASURED_ROWS * known.shape[0])) & (ones < filled)
+
+
+def _median(sizes: Array) -> float:
+    """Of those above zero."""
+    return float(np.median(sizes[sizes > 0])) if sizes.any() else 0.0
 
 
 def _sizes_among_words(spreads: Array, words: sp.csr_array, unit: sp.csr_array) -> Array:
-    """As given, but at most one word each or half a row together: an age would swamp its row."""
+    """One word each, or half a row together: an age would swamp its row."""
     if not words.count_nonzero():
         return np.ones_like(spreads)
-    lengths = sp.linalg.norm(unit, axis=1)
-    word, row = np.median(abs(unit.data)), np.median(lengths[lengths > 0])
-    as_given = spreads * word / np.median(abs(words.data[words.data != 0]))
-    return np.minimum(as_given, max(word, row / 2 / np.sqrt(len(spreads))))
+    word, row = _median(abs(unit.data)), _median(sp.linalg.norm(unit, axis=1))
+    most = max(word, row / 2 / np.sqrt(len(spreads)))
+    if len(spreads) < FEWEST_DIMENSIONS:
+        return np.full_like(spreads, most)
+    return np.minimum(spreads * word / _median(abs(words.data)), most)
 
 
 def _standardised(features: Array, rows: Array | slice) -> Array:
     x, known = features.astype(np.float64), features[rows]
     sample = known[:: 1 + len(known) // SAMPLE].astype(np.float64)
     low, median, high = np.percentile(sample, [25, 50, 75], axis=0)
+    step = high - low
+    for column in np.flatnonzero(step == 0):  # mostly one value: any others are its tail
+        if (away := abs(sample[:, column] - median[column])).any():
+            step[column] = np.percentile(away[away > 0], 25)
     # A long tail, or one 99999, would leave all other values of its column nearly equal.
     reach = np.maximum(known.max(axis=0) - median, median - known.min(axis=0))
-    far = (high > low) & (reach > FAR_OUT * (high - low))
-    x[:, far] = np.arcsinh((x[:, far] - median[far]) / (high - low)[far])
+    far = (step > 0) & (reach > np.where(high > low, FAR_OUT, 1) * step)
+    x[:, far] = np.arcsinh((x[:, far] - median[far]) / step[far])
     spread = x[rows].std(axis=0)
-    spread[(spread > 0) & ((known == 0) | (known == 1)).all(axis=0)] = 0.5  # rare or not
+    is_flag = (spread > 0) & ((known == 0) | (known == 1)).all(axis=0)
+    spread[is_flag] = np.maximum(spread[is_flag], RAREST_FLAG)
     x -= x[rows].mean(axis=0)
     # A constant column stays constant, not zero: a model without biases needs it.
     return np.divide(x, spread, out=np.ones_like(x), where=spread > 0).astype(np.float32)
@@ -85,7 +129,7 @@ def _standardised(features: Array, rows: Array | slice) -> Array:
 
 def _unit_rows(words: sp.csr_array, rows: Array | slice) -> sp.csr_array:
     peaks = abs(words[rows]).max(axis=0).toarray().ravel() if words.shape[1] else np.zeros(0)
-    if peaks.any() and peaks.max() > UNEQUAL_UNITS * np.median(peaks[peaks > 0]):
+    if (peaks > UNEQUAL_UNITS * _median(peaks)).any():
         words = words @ sp.diags_array(1 / np.where(peaks > 0, peaks, 1))
     sums = abs(words).sum(axis=1)
     return sp.csr_array(sp.diags_array(1 / np.where(sums > 0, sums, 1)) @ words)

@@ -11,7 +11,7 @@ TRAIN_PER_CLASS = 20
 TRAIN_SHARE = 0.2
 MOST_VAL = 500
 MOST_TEST = 1_000
-FEWEST_OTHERS = 45  # with fewer, evening would leave under 30 nodes to validate on
+FEWEST_EVENED = 90  # which leaves 30 nodes to validate on
 PARTS = ("training", "validation", "test")
 
 
@@ -44,9 +44,10 @@ def _evened(nodes: Array, classes: Array) -> Array:
     """
     is_largest = classes == np.bincount(classes, minlength=1).argmax()
     others = int((~is_largest).sum())
-    if others < FEWEST_OTHERS or is_largest.sum() <= 2 * others:
+    most = max(others, FEWEST_EVENED - others)
+    if not others or is_largest.sum() <= max(2 * others, most):
         return nodes
-    kept = np.flatnonzero(~is_largest | (np.cumsum(is_largest) <= others))
+    kept = np.flatnonzero(~is_largest | (np.cumsum(is_largest) <= most))
     places = np.zeros(len(nodes))  # dealt in turn, so that every stretch has each class's share
     for label in np.unique(classes):
         members = kept[classes[kept] == label]

@@ -7,7 +7,7 @@ import pytest
 import scipy.sparse as sp
 
 import gnnlab
-from gnnlab.graphs.features import dense, scaled
+from gnnlab.graphs.features import dense, scaled, with_gaps_filled
 from gnnlab.graphs.splits import draw_split
 
 BLOCKS = gnnlab.load_graph("sbm", size=1000, homophily=0.6)
@@ -59,10 +59,32 @@ def test_faint_numbers_among_words_are_not_magnified():
     np.testing.assert_allclose(x[:, 200:].std(axis=0), 0.02 * X.std(axis=0), rtol=1e-4)
 
 
-def test_a_few_sparse_amounts_are_all_words():
+def test_a_few_sparse_amounts_keep_their_sizes():
     rng = np.random.default_rng(0)
-    present = one_hot(rng, 4) * (rng.random((len(X), 1)) < 0.9)
-    np.testing.assert_allclose(dense(scaled(present * rng.lognormal(3, 1, (len(X), 1)))), present)
+    amounts = one_hot(rng, 6) * np.exp(2 * BLOCKS.labels + rng.normal(0, 0.3, len(X)))[:, None]
+    assert score(amounts, model="mlp") > 0.75
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1e4])
+def test_a_few_numbers_among_flags_are_the_same_in_any_unit_and_beside_any_other(unit):
+    rng = np.random.default_rng(0)
+    half_empty = (rng.random(len(X)) < 0.5) * rng.normal(40, 10, len(X))
+    flags = one_hot(rng, 30)
+    plain, other = (
+        dense(scaled(np.column_stack([flags, half_empty, one * (X[:, 0] + 9)])))
+        for one in (1, unit)
+    )
+    np.testing.assert_allclose(other, plain, atol=1e-5)
+    np.testing.assert_allclose(other[:, :30], flags)
+
+
+@pytest.mark.parametrize("form", [np.array, sp.csr_array])
+def test_among_words_a_gap_takes_a_measurements_mean_and_is_no_word(form):
+    given = np.column_stack([np.eye(20)[:4], [1990, np.nan, 2000, 2010]])
+    given[0, 1] = np.nan
+    filled = dense(with_gaps_filled(form(given), size=5))
+    assert filled[:, -1].tolist() == [1990, 2000, 2000, 2010, 2000]
+    assert filled[:, :-1].sum(axis=1).tolist() == [1, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("how", SPOILED)
@@ -88,8 +110,9 @@ def test_naming_the_largest_class_is_no_good_score_on_a_drawn_split(shares):
     assert len(notes) == (shares[0] > 2 / 3)
 
 
-def test_a_split_is_evened_only_where_that_leaves_enough_nodes_and_then_in_both_parts():
-    assert len(draw_split(np.repeat([0, 1, 2], [1000, 3, 3])).val) == 328
+def test_an_evened_split_keeps_enough_nodes_and_is_even_in_both_parts():
+    for rare in (3, 30, 55):
+        assert len(draw_split(np.repeat([0, 1], [5000, rare])).val) == 30
     _, val, test = draw_split(labels := np.repeat([0, 1], [1000, 60]))
     assert (np.bincount(labels[val]).tolist(), np.bincount(labels[test]).tolist()) == (
         [16, 16],

@@ -286,6 +286,15 @@ def test_how_and_when_pajek_draws_a_vertex_is_neither_class_nor_feature(load, re
     assert set(graph.reading.left_out) <= {"name"}
 
 
+@pytest.mark.parametrize("key", ["age (years)", "income/yr", "2020"])
+def test_a_pajek_attribute_may_have_any_name(load, key):
+    rows = (
+        f'{n + 1} v{n} 0 0 box club {"ab"[c]} "{key}" {n * n}.5\n' for n, c in enumerate(CLASSES)
+    )
+    graph = load({"g.net": PAJEK.replace("*Edges", f"{''.join(rows)}*Edges")})
+    assert (graph.reading.label, graph.reading.features) == ("club", (key,))
+
+
 @pytest.mark.parametrize("attributes", [{"count": 0, "weight": 2.5}, {"value": 0}])
 def test_only_an_edges_weight_can_remove_it(attributes):
     graph = gnnlab.load_graph(nx.Graph([(u, v, attributes) for u, v in PAIRS]))

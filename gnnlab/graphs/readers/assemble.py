@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from gnnlab.errors import InputError, counted
 from gnnlab.graphs.communities import COMMUNITIES, with_communities
-from gnnlab.graphs.features import SPARSE_BELOW
+from gnnlab.graphs.features import with_gaps_filled
 from gnnlab.graphs.graph import (
     UNLABELLED,
     Array,
@@ -160,21 +160,11 @@ def _features(parsed: Parsed, roles: Roles, notes: list[str]) -> Matrix:
     if given.ndim != 2 or given.shape[0] > size:
         raise InputError(f"the features have shape {given.shape}, for {size:,} nodes.")
     values = given.data if sp.issparse(given) else given
-    gaps = ~(np.abs(values) < FLOAT32_LIMIT)
-    if gaps.any():
+    if (gaps := ~(np.abs(values) < FLOAT32_LIMIT)).any():
         notes.append(f"Filled {counted(int(gaps.sum()), 'missing feature value')}.")
-    if sp.issparse(given) or np.count_nonzero(given) < SPARSE_BELOW * given.size:
-        words = sp.csr_array(given, dtype=np.float64, copy=True)
-        words.data[~(np.abs(words.data) < FLOAT32_LIMIT)] = 0
-        words.resize((size, given.shape[1]))
-        words.sum_duplicates()
-        words.eliminate_zeros()
-        return sp.csr_array(words, dtype=np.float32)
-    # A gap, or a node without a row, takes its column's mean.
-    means = np.where(gaps, 0, given).sum(axis=0, dtype=float) / np.maximum((~gaps).sum(axis=0), 1)
-    filled = np.tile(means.astype(np.result_type(given.dtype, np.float32)), (size, 1))
-    np.copyto(filled[: len(given)], given, where=~gaps)
-    return filled
+        given = given.copy()
+        (given.data if sp.issparse(given) else given)[gaps] = np.nan
+    return with_gaps_filled(given, size)
 
 
 def _feature_block(parsed: Parsed, name: str, kind: str) -> Matrix:

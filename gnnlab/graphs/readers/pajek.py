@@ -13,7 +13,7 @@ from gnnlab.graphs.readers.objects import from_records
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import Source, check_size
 
-_KEY = re.compile(r"[^\W\d][\w .-]*")
+_NO_KEY = re.compile(r"\[.*|.*[],]")  # a piece of a time, [2-5, 7], or of a colour, RGB(1, 0, 1)
 _DRAWING = re.compile(r"[xy]_fact|s_size|size|sh|l?phi|[ibl]c|bw|l[ar]|[rq]|fos|font|url", re.I)
 
 
@@ -60,7 +60,7 @@ def _vertex(words: list[str]) -> dict[str, str]:
     _, name, *rest = (word.strip('"') for word in words)
     after = list(dropwhile(is_number, rest))
     keys, values = after[len(after) % 2 :: 2], after[len(after) % 2 + 1 :: 2]
-    if len(rest) - len(after) < 2 or not all(map(_KEY.fullmatch, keys)):  # such as a time, [2-5]
+    if len(rest) - len(after) < 2 or any(map(_NO_KEY.fullmatch, keys)):
         return {"name": name}
     pairs = zip(keys, values, strict=True)
     return {"name": name} | {key: text for key, text in pairs if not _DRAWING.fullmatch(key)}
