@@ -316,7 +316,7 @@ def with_recipe(settings: Settings, recipe: str) -> Settings:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not in a list."""
-    close = get_close_matches(name, list(known), n=2)
+    close = get_close_matches(name, known := list(known), n=2)
     advice = f"Choose from {', '.join(known)}."
     if close:
         advice = f"Did you mean {' or '.join(map(repr, close))}?"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from torch_geometric.nn import GraphSAGE
 
 import gnnlab
 from gnnlab.experiments.precomputed import FOLDER
@@ -87,12 +88,41 @@ def test_a_sweeps_table_is_drawn_along_what_varies_also_from_its_csv():
     ],
 )
 def test_what_a_recipe_fills_in_is_no_axis_of_a_table(graphs, swept, along, lines):
-    scores = dict.fromkeys(SCORE_COLUMNS, 1)
-    rows = table([point._replace(scores=scores) for point in crossed(graphs, swept)])
-    figure = gnnlab.plot(rows)
+    figure = gnnlab.plot(table_of(graphs, **swept))
     assert f"Test accuracy by {along} " in figure.layout.title.text
     named = [trace.name for trace in figure.data if trace.showlegend is not False]
     assert sum("majority" not in name for name in named) == lines
+
+
+def table_of(graph, score=1, **swept):
+    scores = dict.fromkeys(SCORE_COLUMNS, score)
+    return table([point._replace(scores=scores) for point in crossed(graph, swept)])
+
+
+@pytest.mark.parametrize(
+    ("graph", "other", "words"),
+    [
+        ("sbm", {"model": "gat", "edge_noise": 1}, "GAT, edge noise 1"),
+        ("sbm", {"model": "gat", "homophily": 0.1}, "GAT, homophily 0.1"),
+        ("sbm", {"model": "sgc", "lr": 0.01}, "SGC, lr 0.01"),
+        ("karate", {"model": "gat"}, "GAT, Karate club"),
+        ("sbm", {"model": GraphSAGE, "hidden": 8}, "graphsage, width 8, dropout 0, lr 0.01"),
+        ("sbm", {"depth": 8, "edge_noise": 1}, "GCN, edge noise 1"),
+    ],
+)
+def test_joined_tables_hide_no_setting_that_differs_with_the_model_or_depth(graph, other, words):
+    joined = pd.concat(
+        [table_of("sbm", depth=[2, 4]), table_of(graph, **{"depth": [2, 4]} | other)]
+    )
+    for rows in (joined, pd.read_csv(io.StringIO(joined.to_csv()))):
+        assert words in {trace.name for trace in gnnlab.plot(rows, "val_accuracy").data}
+
+
+def test_rows_that_no_known_setting_tells_apart_are_not_averaged():
+    first, second = (table_of("karate", score, depth=[2, 4]) for score in (0, 1))
+    assert gnnlab.plot(pd.concat([first, first])).data
+    with pytest.raises(gnnlab.InputError, match="load_models"):
+        gnnlab.plot(pd.concat([first.assign(first_share=0.1), second.assign(first_share=0.9)]))
 
 
 def test_a_graphs_settings_reach_its_figure():

@@ -31,3 +31,8 @@ def test_settings_do_not_change():
     with pytest.raises(AttributeError):
         settings.depth = 4
     assert (settings.but(depth=None, seed=1), settings) == (Settings(seed=1), Settings(depth=3))
+
+
+def test_none_is_not_taken_for_the_default_where_it_could_mean_none():
+    with pytest.raises(InputError, match='write "none"'):
+        gnnlab.sweep("karate", depth=4, activation=["relu", None])

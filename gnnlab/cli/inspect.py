@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from gnnlab.cli.options import flags_for, given, json_flag
-from gnnlab.settings import in_group
+from gnnlab.settings import GRAPH_SETTINGS
 
 
-@click.command(params=flags_for([*in_group("file"), "split"]))
+@click.command(params=flags_for(GRAPH_SETTINGS[1:]))
 @click.argument("files", nargs=-1, required=True)
 @json_flag
 def inspect(files: tuple[str, ...], as_json: bool, **flags: Any) -> None:

@@ -21,7 +21,7 @@ workers_flag = click.option(
     "--workers",
     envvar="GNNLAB_WORKERS",
     type=click.IntRange(1, 256),
-    help="Worker processes; by default one per core.",
+    help="Worker processes; by default one per core, and in the app at most four.",
 )
 
 

@@ -45,12 +45,11 @@ def sweep(
 
     lists = flags.keys() - _NOT_LISTS
     values = {n: _listed(v) if n in lists else v for n, v in given(flags, lists).items()}
-    graph = values.pop("graph", "cora")
+    typed = flags["graph"] or ["cora"]
+    graphs = [one for text in typed for one in ([text] if Path(text).exists() else _listed(text))]
     if out is not None:
-        _check_out(out, [graph] if isinstance(graph, str) else graph)
-    planned = crossed(
-        _listed(graph) if isinstance(graph, str) and not Path(graph).exists() else graph, values
-    )
+        _check_out(out, graphs)
+    planned = crossed(graphs, {name: one for name, one in values.items() if name != "graph"})
     total, results = len(planned), _Results(out)
 
     with (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gnnlab.cli.options import WithSettings, given, json_flag, models_flag
-from gnnlab.settings import GRAPH_SETTINGS, Settings, with_recipe
+from gnnlab.settings import GRAPH_SETTINGS, Settings, in_group, with_recipe
 
 if TYPE_CHECKING:
     from gnnlab.run import Run
@@ -50,15 +50,21 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> Run:
     values = given(flags)
     Settings(**values)  # a typo should not wait for torch to load
     from gnnlab import run as runs
-    from gnnlab.graphs.loading import load_graph
+    from gnnlab.graphs.loading import is_name, load_graph
     from gnnlab.graphs.summary import columns_in_words
     from gnnlab.training.record import read_record
 
     record, typed = read_record(stored) if stored else None, set(values)
     if record:
         settings = record.settings
-        if values.get("recipe", settings.recipe).lower() != settings.recipe:
+        if "recipe" in typed:
             settings = with_recipe(settings, values["recipe"])
+        if (
+            isinstance(other := values.get("graph"), str)
+            and is_name(other)
+            and other != settings.graph
+        ):
+            settings = settings.but(split=None, **dict.fromkeys(in_group("file")))
         values = settings.given() | values
     source = values.pop("graph", "cora")
     graph = load_graph(source, **Settings(**values).only(GRAPH_SETTINGS).given())

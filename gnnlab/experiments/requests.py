@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gnnlab.errors import InputError
+from gnnlab.graphs.changed import named_apart
 from gnnlab.graphs.given import load_as_given
 from gnnlab.graphs.graph import Graph
 from gnnlab.graphs.loading import load_graph
 from gnnlab.inspection.adoption import is_foreign, model_for, own_keywords
 from gnnlab.models.base import Model
 from gnnlab.models.registry import model_class, models
-from gnnlab.settings import GRAPH_SETTINGS, Settings
+from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings
 from gnnlab.training.plan import Plan, uses
 
 
@@ -29,6 +30,9 @@ class Request(NamedTuple):
         if isinstance(model := others.pop("model", None), str):
             model_class(model)
         keywords = {name: others.pop(name) for name in own_keywords(model, others)}
+        for name, value in others.items():
+            if value is None and name in SETTINGS and "none" in SETTINGS[name].labels:
+                raise InputError(f'{name}=None would mean its default. For none, write "none".')
         return cls(model, keywords, Settings(**others))
 
 
@@ -45,7 +49,7 @@ class Chooser:
         options, foreign = request.settings.only(GRAPH_SETTINGS), is_foreign(request.model)
         if (options, foreign) not in self._graphs:
             load = load_as_given if foreign else load_graph
-            self._graphs[options, foreign] = load(self.source, **options.given())
+            self._graphs[options, foreign] = named_apart(load(self.source, **options.given()))
         graph, which = self._graphs[options, foreign], (id(request.model), repr(request.keywords))
         if (which, options) not in self._models:
             source = (

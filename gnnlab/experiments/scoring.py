@@ -17,6 +17,7 @@ from gnnlab.training.plan import Plan
 # What a sweep can draw.
 SCORES = {
     "test_accuracy": Measure("Test accuracy", percent=True),
+    "val_accuracy": Measure("Validation accuracy", percent=True),
     "train_accuracy": Measure("Training accuracy", percent=True),
     **MEASURES,
 }

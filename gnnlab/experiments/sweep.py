@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import product
+from os import PathLike
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -117,10 +118,9 @@ def table(points: Sequence[Point]) -> pd.DataFrame:
 def crossed(graph: Any, values: Mapping[str, Any], layers: Any = None) -> list[Point]:
     """Every combination of the values given as lists. Typos are refused before anything runs."""
     models()  # their own settings count too
-    is_names = isinstance(graph, list | tuple) and all(
-        isinstance(n, str) and is_name(n) for n in graph
-    )
-    sources = list(graph) if is_names else [graph]
+    sources = [graph]
+    if isinstance(graph, list | tuple) and not any(map(_is_file, graph)):  # files are one graph
+        sources = list(graph)
     axes = {name: _as_list(name, value) for name, value in values.items()}
     count = len(sources) * math.prod(map(len, axes.values()))
     if not 0 < count <= MOST_RUNS:
@@ -174,6 +174,10 @@ def _as_list(name: str, value: Any) -> list[Any]:
     if isinstance(value, Sized) and len(value) > MOST_RUNS:
         raise InputError(f"A sweep takes 1 to {MOST_RUNS:,} runs, and {name} has more values.")
     return [item.item() if hasattr(item, "item") else item for item in value]
+
+
+def _is_file(source: Any) -> bool:
+    return not is_name(source) if isinstance(source, str) else isinstance(source, PathLike)
 
 
 def _is_words(name: str) -> bool:

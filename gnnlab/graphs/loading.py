@@ -8,6 +8,7 @@ from typing import Any
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import CATALOGUE, named_graph
+from gnnlab.graphs.changed import checked
 from gnnlab.graphs.communities import COMMUNITIES, with_communities
 from gnnlab.graphs.graph import Graph
 from gnnlab.settings import GRAPH_SETTINGS, Settings, in_group
@@ -23,7 +24,7 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
     settings = Settings(**options)
     if isinstance(source, Graph):
         if settings.given().items() <= source.origin.items():
-            return source
+            return checked(source)
         # A changed copy keeps its origin, and loading that again would undo the change.
         if not source.origin or _loaded_as(source.origin).digest != source.digest:
             raise InputError(
@@ -35,6 +36,8 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
         graph = named_graph(settings.but(graph=source))
         if settings.only(in_group("file")).given() not in ({}, {"label": COMMUNITIES}):
             raise InputError(f"{graph.name} is not a file, so it has no columns to choose from.")
+        if settings.split and "split" not in graph.origin:
+            raise InputError(f"{graph.name} has no split {settings.split}; the last is 0.")
         return with_communities(graph) if settings.label else graph
     paths = source if isinstance(source, list | tuple) else [source]
     if paths and all(isinstance(path, str | PathLike) for path in paths):

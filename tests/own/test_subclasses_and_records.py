@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import gnnlab
+from gnnlab.cli.train import trained
 from gnnlab.inspection.export import embeddings_csv
 from gnnlab.models.jknet import JKNetLSTM
 from gnnlab.training.memory import estimated_bytes
@@ -163,6 +164,13 @@ def test_a_record_and_a_snippet_repeat_a_run_on_files_with_awkward_names(tmp_pat
     assert float(printed) == run.test_accuracy
     (tmp_path / "edges.csv").write_text("source,target\np01,p02")
     assert "was made on a graph with" in command("train", "--from", tmp_path / "run.json").stderr
+
+
+def test_flags_move_a_record_to_a_named_graph_and_to_another_models_recipe(tmp_path):
+    run = gnnlab.train([EXAMPLES / "nodes.csv", EXAMPLES / "edges.csv"], label="class", epochs=2)
+    (path := tmp_path / "run.json").write_text(json.dumps(record(run.graph, run.plan, run.outcome)))
+    flags = {"graph": ("karate",), "model": ("sgc",), "recipe": ("classroom",)}
+    assert trained(path, flags).settings == gnnlab.train("karate", model="sgc").settings
 
 
 def test_version_1_records_open_whole_and_others_are_refused(tmp_path):
