@@ -19,9 +19,8 @@ from gnnlab.experiments.requests import Chooser, Request, refuse_unused
 from gnnlab.experiments.run_jobs import Recording, Training
 from gnnlab.figures.run_panel import observation
 from gnnlab.graphs.features import dense
-from gnnlab.graphs.given import as_examined
+from gnnlab.graphs.given import as_examined, load_as_given
 from gnnlab.graphs.graph import Array, Graph
-from gnnlab.graphs.loading import load_graph
 from gnnlab.inspection.adoption import model_for
 from gnnlab.inspection.layers import OF_SOME_MODELS, embeddings, layer_report
 from gnnlab.jobs.here import done_here
@@ -192,7 +191,7 @@ def as_data(graph: Any = "cora") -> Any:
 
     It is a PyG Data once PyG is imported, and otherwise a plain object with the same attributes.
     """
-    graph = load_graph(graph)
+    graph = load_as_given(graph)
     task = tasks_for(graph, Settings(), wrapped=True)[1]
     tensors = {"x": task.x, "edge_index": task.adj.edge_index, "y": task.labels, **graph.given}
     for name, nodes in graph.split._asdict().items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
@@ -31,10 +32,12 @@ class Fields:
     overlap: dict[str, Array]  # of the two influence distributions, by walk and hop
 
 
-def influence(graph: Graph, node: int, k: int) -> Array:
-    """Where a k-step walk from the node at that position ends, self-loops included."""
-    graph = load_graph(graph)
-    check_position(graph, node, "node")
+def influence(graph: Any, node: int | str, k: int) -> Array:
+    """Where a k-step walk from a node ends, self-loops included, in the order of `node_names`.
+
+    `node` is a position, or an id as text.
+    """
+    graph, [node] = located(graph, node=node)
     if not (isinstance(k, int | np.integer) and 0 <= k <= MOST_STEPS):
         raise InputError(f"k must be a whole number from 0 to {MOST_STEPS:,}, not {k!r}.")
     where = (np.arange(graph.num_nodes) == node).astype(float)
@@ -43,11 +46,27 @@ def influence(graph: Graph, node: int, k: int) -> Array:
     return where
 
 
-def check_position(graph: Graph, node: object, name: str) -> None:
+def located(source: Any, **nodes: object) -> tuple[Graph, list[int]]:
+    """The graph, and each node's position in it."""
+    graph, is_order_known = load_graph(source), isinstance(source, Graph)
+    return graph, [_position(graph, name, one, is_order_known) for name, one in nodes.items()]
+
+
+def _position(graph: Graph, name: str, node: object, is_order_known: bool) -> int:
+    ids = graph.node_names
+    if isinstance(node, str) and node in ids:
+        return int(np.argmax(ids == node))
     if not (isinstance(node, int | np.integer) and 0 <= node < graph.num_nodes):
         raise InputError(
-            f"{name} must be a position from 0 to {graph.num_nodes - 1}, not {node!r}."
+            f"{name} must be a position from 0 to {graph.num_nodes - 1}, or a node's id as text, "
+            f"not {node!r}."
         )
+    if not is_order_known and ids[node] != str(node) and str(node) in ids:
+        raise InputError(
+            f'The node at position {node} has the id {ids[node]}. Write "{node}" or "{ids[node]}", '
+            "to say which you mean."
+        )
+    return int(node)
 
 
 def walks(graph: Graph, node: int, k: int, kind: type = float) -> Array:

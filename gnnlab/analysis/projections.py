@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from scipy.linalg import orthogonal_procrustes
 
 from gnnlab.analysis.rows import as_matrix, rescaled, unit_rows
+from gnnlab.errors import InputError
 from gnnlab.graphs.features import dense
 from gnnlab.graphs.graph import Array, Matrix
 
@@ -27,6 +28,8 @@ def tsne(x: Any, start: Array | None = None) -> Array:
     With `start`, an earlier picture of the same nodes, it continues from there.
     """
     x = as_matrix(x)
+    if start is not None and (start := dense(as_matrix(start))).shape != (x.shape[0], 2):
+        raise InputError(f"start must have shape ({x.shape[0]}, 2), not {start.shape}.")
     rounding = ROUNDING_ULPS * np.finfo(x.dtype).eps
     x, _ = rescaled(x)
     if (dense(x.max(axis=0)) - dense(x.min(axis=0))).max() <= rounding:

@@ -7,21 +7,18 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import cg, spsolve
 
-from gnnlab.analysis.influence import check_position
+from gnnlab.analysis.influence import located
 from gnnlab.graphs.graph import Array, Graph
-from gnnlab.graphs.loading import load_graph
 
 MOST_FACTORISED = 3_000  # independent cycles, which are what fills a factorisation in
 
 
-def resistance(graph: Any, u: int, v: int) -> float:
-    """The effective resistance between the nodes at two positions, with each edge as one ohm.
+def resistance(graph: Any, u: int | str, v: int | str) -> float:
+    """The effective resistance between two nodes, with each edge as one ohm.
 
-    It is infinite across components.
+    Each is a position, or an id as text. It is infinite across components.
     """
-    graph = load_graph(graph)
-    check_position(graph, u, "u")
-    check_position(graph, v, "v")
+    graph, [u, v] = located(graph, u=u, v=v)
     if u == v or graph.components[u] != graph.components[v]:
         return 0.0 if u == v else float("inf")
     nodes = np.flatnonzero(graph.components == graph.components[u])

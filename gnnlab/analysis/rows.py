@@ -7,17 +7,16 @@ import scipy.sparse as sp
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.graph import Array, Matrix
+from gnnlab.graphs.tensors import to_matrix
 
 
 def as_matrix(x: Any) -> Matrix:
     """A user's array, tensor or list as a finite matrix with one row per node."""
     try:
-        x = x.detach().numpy() if hasattr(x, "detach") else x
-        matrix = sp.csr_array(x) if sp.issparse(x) else np.asarray(x)
+        matrix = to_matrix(x)
         matrix = matrix if matrix.dtype.kind == "f" else matrix.astype(np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"x must be a matrix of numbers: {error}") from error
-    matrix = matrix[:, None] if matrix.ndim == 1 else matrix
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InputError(f"x must have one row per node and a column or more, not {matrix.shape}.")
     if not is_finite(matrix):

@@ -59,12 +59,8 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> Run:
         settings = record.settings
         if "recipe" in typed:
             settings = with_recipe(settings, values["recipe"])
-        if (
-            isinstance(other := values.get("graph"), str)
-            and is_name(other)
-            and other != settings.graph
-        ):
-            settings = settings.but(split=None, **dict.fromkeys(in_group("file")))
+        if isinstance(other := values.get("graph"), str) and is_name(other):
+            settings = _on_named_graph(settings, other)
         values = settings.given() | values
     source = values.pop("graph", "cora")
     graph = load_graph(source, **Settings(**values).only(GRAPH_SETTINGS).given())
@@ -75,6 +71,15 @@ def trained(stored: Path | None, flags: dict[str, Any]) -> Run:
     if record and not typed:
         _tell(record.check_result(run.outcome))
     return run
+
+
+def _on_named_graph(settings: Settings, name: str) -> Settings:
+    """Without what only the recorded graph had: columns to choose from, or several splits."""
+    from gnnlab.graphs.catalogue import origin_of
+    from gnnlab.graphs.communities import COMMUNITIES
+
+    kept = {*origin_of(Settings(graph=name)), *(["label"] if settings.label == COMMUNITIES else [])}
+    return settings.but(**dict.fromkeys({"split", *in_group("file")} - kept))
 
 
 def _tell(*notes: str | None) -> None:

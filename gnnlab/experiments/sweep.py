@@ -1,7 +1,7 @@
 """Many runs at once: the one mechanism behind the sweep page, `gnnlab.sweep` and `gnnlab sweep`."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import product
 from os import PathLike
@@ -127,10 +127,15 @@ def crossed(graph: Any, values: Mapping[str, Any], layers: Any = None) -> list[P
         raise InputError(f"A sweep takes 1 to {MOST_RUNS:,} runs, and this one has {count:,}.")
     combinations = [dict(zip(axes, one, strict=True)) for one in product(*axes.values())]
     requests = [Request.of(one) for one in combinations]
-    points = []
+    points, taken = [], Counter[Settings]()
     for source in sources:
         chooser = Chooser(source, layers)
-        points += [point_on(*chooser.chosen(request)) for request in requests]
+        own = [point_on(*chooser.chosen(request)) for request in requests]
+        taken[which := own[0].applied.only(GRAPH_SETTINGS)] += 1
+        if taken[which] > 1:  # such as two of NetworkX's
+            name = f"{which.graph} {taken[which]}"
+            own = [point._replace(applied=point.applied.but(graph=name)) for point in own]
+        points += own
     swept = [name for name, listed in axes.items() if len(listed) > 1 and name in SETTINGS]
     refuse_idle_axes(points, swept)
     refuse_unused([(point.scores.plan, point.asked) for point in points if point.scores])

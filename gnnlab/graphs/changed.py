@@ -1,19 +1,22 @@
 """A graph that a user has changed with `dataclasses.replace`, which checks nothing."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import CATALOGUE, named_graph
-from gnnlab.graphs.graph import UNLABELLED, Array, Graph, Matrix, per_graph, simple_edges
+from gnnlab.graphs.gaps import with_gaps_filled
+from gnnlab.graphs.graph import UNLABELLED, Array, Graph, Matrix, Split, per_graph, simple_edges
+from gnnlab.graphs.tensors import to_array, to_matrix
 from gnnlab.settings import Settings
 
 
 def checked(graph: Graph) -> Graph:
-    """With arrays in the place of tensors, tables and lists. Raises InputError if it is unsound."""
-    return _mended(graph) or graph
+    """As a reader would have made it. Raises InputError if it is unsound."""
+    return graph if graph.given else _mended(graph) or graph  # `replace` drops what was given
 
 
 def named_apart(graph: Graph) -> Graph:
@@ -29,37 +32,40 @@ def named_apart(graph: Graph) -> Graph:
 
 @per_graph
 def _mended(graph: Graph) -> Graph | None:
-    size = len(graph.node_names)
+    notes = list(graph.notes)
     try:
-        parts = {
-            "features": _features(graph.features, size),
-            "labels": _labels(np.asarray(graph.labels), size, graph.num_classes),
-            "edges": _edges(np.asarray(graph.edges), size),
+        labels = _labels(to_array(graph.labels), graph.num_classes)
+        parts: dict[str, Any] = {
+            "labels": labels,
+            "features": _features(graph.features, len(labels), notes),
+            "edges": _edges(to_array(graph.edges), len(labels)),
+            "split": _split(graph.split, labels),
+            "node_names": _names(graph.node_names, len(labels)),
         }
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"The changed graph {graph.name!r} cannot be used: {error}") from error
-    changes = {name: part for name, part in parts.items() if part is not getattr(graph, name)}
-    return replace(graph, **changes) if changes else None  # type: ignore[arg-type]
+    classes = tuple(map(str, graph.class_names))
+    if classes == graph.class_names and all(one is getattr(graph, n) for n, one in parts.items()):
+        return None
+    return replace(graph, **parts, class_names=classes, notes=tuple(notes))
 
 
-def _features(x: Matrix, size: int) -> Matrix:
-    if not (sp.issparse(x) or (isinstance(x, np.ndarray) and x.dtype.kind == "f")):
-        x = np.asarray(x).astype(np.float32)
-    x = x[:, None] if x.ndim == 1 else x
-    if x.ndim != 2 or x.shape[0] != size:
-        raise InputError(f"its features have shape {x.shape}, for {size:,} nodes.")
-    if not np.isfinite(x.data if sp.issparse(x) else x).all():
-        raise InputError("some features are NaN or infinite. Fill them in.")
-    return x
-
-
-def _labels(labels: Array, size: int, classes: int) -> Array:
-    if labels.shape != (size,) or not np.isin(labels, range(UNLABELLED, classes)).all():
+def _labels(labels: Array, classes: int) -> Array:
+    if labels.ndim != 1 or not np.isin(labels, range(UNLABELLED, classes)).all():
         raise InputError(
-            f"its labels must be {size:,} numbers from 0 to {classes - 1}, as in class_names, "
+            f"its labels must be one number for each node: 0 to {classes - 1}, as in class_names, "
             f"or {UNLABELLED} for none."
         )
-    return labels if labels.dtype == np.int64 else labels.astype(np.int64)
+    return labels.astype(np.int64, copy=False)
+
+
+def _features(given: Any, size: int, notes: list[str]) -> Matrix:
+    x = given if isinstance(given, sp.csr_array) and given.ndim == 2 else to_matrix(given)
+    if x.ndim != 2 or x.shape[0] != size:
+        raise InputError(f"its features have shape {x.shape}, for {size:,} labels.")
+    if x.dtype.kind == "f" and np.isfinite(x.data if sp.issparse(x) else x).all():
+        return x
+    return with_gaps_filled(x.astype(np.float32), size, notes)
 
 
 def _edges(edges: Array, size: int) -> Array:
@@ -67,3 +73,28 @@ def _edges(edges: Array, size: int) -> Array:
         raise InputError(f"its edges must be rows of two positions from 0 to {size - 1:,}.")
     simple = simple_edges(edges, size)
     return edges if np.array_equal(simple, edges) else simple
+
+
+def _split(given: Any, labels: Array) -> Split:
+    """From positions or masks. An unlabelled node is in no part."""
+    parts = []
+    for part in map(to_array, given):
+        if len(part) == len(labels) and np.isin(part, (0, 1)).all():
+            part = np.flatnonzero(part)
+        if part.dtype == bool or not np.isin(part, np.arange(len(labels))).all():
+            raise InputError(
+                f"its split must hold masks, or positions from 0 to {len(labels) - 1}."
+            )
+        part = part.astype(np.int64, copy=False)
+        parts.append(part if (known := labels[part] != UNLABELLED).all() else part[known])
+    if len(np.unique(nodes := np.concatenate(parts))) < len(nodes):
+        raise InputError("its training, validation and test nodes overlap.")
+    is_same = isinstance(given, Split) and all(a is b for a, b in zip(parts, given, strict=True))
+    return given if is_same else Split(*parts)
+
+
+def _names(given: Any, size: int) -> Array:
+    if len(given) != size:
+        raise InputError(f"it has {len(given):,} node_names, for {size:,} labels.")
+    is_text = isinstance(given, np.ndarray) and all(isinstance(name, str) for name in given[:1])
+    return given if is_text else np.array(list(map(str, given)), dtype=object)

@@ -1,7 +1,5 @@
 """Features on a scale that trains well."""
 
-from functools import partial
-
 import numpy as np
 import scipy.sparse as sp
 
@@ -13,6 +11,7 @@ UNEQUAL_UNITS = 100.0
 # column's values and sum.
 MEASURED_ROWS, HEAVY = 2 / 3, 10
 FEWEST_WORDS = 50  # fewer columns of amounts are no vocabulary
+RAREST_AMOUNT = 0.01  # of the rows; a rarer one is a word that happens to be repeated
 FEWEST_DIMENSIONS = 9  # fewer measurements are no embedding, and each has its own unit
 RAREST_FLAG = 0.3  # the least spread by which a column of 0 and 1 is divided
 FAR_OUT = 40.0  # interquartile ranges from the median
@@ -52,30 +51,6 @@ def with_constant(x: Matrix) -> Matrix:
     return np.column_stack([dense(x), np.ones(x.shape[0], np.float32)])
 
 
-def with_gaps_filled(given: Matrix, size: int) -> Matrix:
-    """A NaN, or a node without a row, takes its column's mean; but a missing word is absent."""
-    if not sp.issparse(given) and np.count_nonzero(given) >= SPARSE_BELOW * given.size:
-        gaps = np.isnan(given)
-        means = np.nansum(given, axis=0, dtype=float) / np.maximum((~gaps).sum(axis=0), 1)
-        filled = np.tile(means.astype(np.result_type(given.dtype, np.float32)), (size, 1))
-        np.copyto(filled[: len(given)], given, where=~gaps)
-        return filled
-    words = sp.csr_array(given, dtype=np.float64, copy=True)
-    words.sum_duplicates()
-    gaps, count = (
-        np.isnan(words.data),
-        partial(np.bincount, words.indices, minlength=given.shape[1]),
-    )
-    words.data[gaps] = 0
-    known = np.maximum(given.shape[0] - count(gaps), 1)
-    means = np.where(count(words.data != 0) > MEASURED_ROWS * known, count(words.data) / known, 0)
-    words.data[gaps] = means[words.indices[gaps]]
-    rowless = sp.kron(np.ones((size - given.shape[0], 1)), sp.csr_array(means[None]))
-    words = sp.csr_array(sp.vstack([words, rowless]), dtype=np.float32)
-    words.eliminate_zeros()
-    return words
-
-
 def dense(matrix: Matrix) -> Array:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
@@ -84,10 +59,9 @@ def _are_measurements(known: sp.csr_array) -> Array:
     filled, weights = (known != 0).sum(axis=0), abs(known).sum(axis=0)
     ones, usual = (known == 1).sum(axis=0), weights / np.maximum(filled, 1)
     is_amount = ones < filled / 2
-    if 0 < is_amount.sum() < FEWEST_WORDS:
-        is_large = is_amount
-    else:
-        is_large = (usual > HEAVY * _median(usual)) & (weights > HEAVY * _median(weights))
+    is_large = (usual > HEAVY * _median(usual)) & (weights > HEAVY * _median(weights))
+    if is_amount.sum() < FEWEST_WORDS:
+        is_large |= is_amount & (filled > RAREST_AMOUNT * known.shape[0])
     return (is_large | (filled > MEASURED_ROWS * known.shape[0])) & (ones < filled)
 
 

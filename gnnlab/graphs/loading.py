@@ -1,6 +1,7 @@
 """`gnnlab.load_graph`: from a name, files, or another library's graph."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -26,7 +27,7 @@ def load_graph(source: Any = "cora", **options: Any) -> Graph:
         if settings.given().items() <= source.origin.items():
             return checked(source)
         # A changed copy keeps its origin, and loading that again would undo the change.
-        if not source.origin or _loaded_as(source.origin).digest != source.digest:
+        if not _is_as_loaded(source):
             raise InputError(
                 f"Give {', '.join(options)} to load_graph first: this graph is already "
                 f"{'changed' if source.origin else 'read'}."
@@ -49,6 +50,12 @@ def is_name(text: str) -> bool:
     """A bare word that is no file counts too, so that a typo gets a suggestion."""
     is_bare = text.strip().replace("-", "").isalnum()
     return text.strip().lower() in ("", *CATALOGUE) or (is_bare and not Path(text).exists())
+
+
+def _is_as_loaded(graph: Graph) -> bool:
+    with suppress(InputError):
+        return bool(graph.origin) and _loaded_as(graph.origin).digest == checked(graph).digest
+    return False
 
 
 def _loaded_as(origin: Mapping[str, Any]) -> Graph:

@@ -62,7 +62,7 @@ def test_plain_walks_become_alike_and_teleporting_ones_do_not(karate):
     assert overlap["plain"][-1] > 0.99 > 0.5 > overlap["teleport"][-1]
 
 
-@pytest.mark.parametrize(("node", "k"), [(34, 1), (-1, 1), ("0", 1), (0, -1), (0, 1.5)])
+@pytest.mark.parametrize(("node", "k"), [(34, 1), (-1, 1), ("zero", 1), (0, -1), (0, 1.5)])
 def test_bad_arguments_are_named(karate, node, k):
     with pytest.raises(gnnlab.InputError, match="must be"):
         gnnlab.influence(karate, node, k)

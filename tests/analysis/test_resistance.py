@@ -47,3 +47,18 @@ def test_a_single_node_has_no_resistance_to_itself_and_no_other_position():
     assert sensitivity(graph, 0, 3, np.arange(1)).ravel().tolist() == [1] * 4
     with pytest.raises(gnnlab.InputError, match="v "):
         gnnlab.resistance(graph, 0, 1)
+
+
+def test_a_number_that_is_one_nodes_position_and_anothers_id_is_not_guessed():
+    network = nx.Graph(list(nx.karate_club_graph().edges))
+    expected = nx.resistance_distance(network, 0, 33)
+    assert gnnlab.resistance(network, "0", "33") == pytest.approx(expected)
+    assert gnnlab.resistance(gnnlab.load_graph(network), 0, 23) == pytest.approx(expected)
+    with pytest.raises(gnnlab.InputError, match="position 33 has the id"):
+        gnnlab.resistance(network, 0, 33)
+
+
+def test_an_edge_that_spells_its_ends_as_floats_joins_the_same_nodes():
+    network = nx.empty_graph(3)
+    network.add_edges_from(np.array([[0.0, 1.0], [1.0, 2.0]]))
+    assert gnnlab.resistance(network, 0, 2) == pytest.approx(2)

@@ -7,7 +7,8 @@ import pytest
 import scipy.sparse as sp
 
 import gnnlab
-from gnnlab.graphs.features import dense, scaled, with_gaps_filled
+from gnnlab.graphs.features import dense, scaled
+from gnnlab.graphs.gaps import with_gaps_filled
 from gnnlab.graphs.splits import draw_split
 
 BLOCKS = gnnlab.load_graph("sbm", size=1000, homophily=0.6)
@@ -65,6 +66,12 @@ def test_a_few_sparse_amounts_keep_their_sizes():
     assert score(amounts, model="mlp") > 0.75
 
 
+def test_a_rare_word_that_is_repeated_stays_a_word(cora):
+    counts = dense(cora.features)
+    counts[:, np.flatnonzero(counts.sum(axis=0) == 1)] *= 2
+    np.testing.assert_allclose(scaled(counts).sum(axis=1), 1, rtol=1e-5)
+
+
 @pytest.mark.parametrize("unit", [1e-4, 1e4])
 def test_a_few_numbers_among_flags_are_the_same_in_any_unit_and_beside_any_other(unit):
     rng = np.random.default_rng(0)
@@ -82,7 +89,7 @@ def test_a_few_numbers_among_flags_are_the_same_in_any_unit_and_beside_any_other
 def test_among_words_a_gap_takes_a_measurements_mean_and_is_no_word(form):
     given = np.column_stack([np.eye(20)[:4], [1990, np.nan, 2000, 2010]])
     given[0, 1] = np.nan
-    filled = dense(with_gaps_filled(form(given), size=5))
+    filled = dense(with_gaps_filled(form(given), 5, []))
     assert filled[:, -1].tolist() == [1990, 2000, 2000, 2010, 2000]
     assert filled[:, :-1].sum(axis=1).tolist() == [1, 1, 1, 1, 0]
 

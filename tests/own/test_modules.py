@@ -456,3 +456,13 @@ def test_a_runs_graph_with_a_sparse_adjacency_comes_back_as_data(data):
     data.adj = torch.eye(data.num_nodes).to_sparse_csr()
     seen = gnnlab.examine(Scaled(*sizes(data)), data)
     assert gnnlab.as_data(seen.graph).adj.to_dense().equal(torch.eye(data.num_nodes))
+
+
+@pytest.mark.parametrize("classes", [lambda y: y > 0, lambda y: y + 1])
+def test_a_modules_outputs_and_as_data_keep_the_users_class_numbers(classes):
+    own = gnnlab.as_data("karate")
+    own.y = classes(own.y)
+    run, again = gnnlab.train(own, model=GCN, epochs=30), gnnlab.as_data(own)
+    right = run.model(again.x, again.edge_index).argmax(dim=1) == own.y
+    assert right[own.train_mask].float().mean() == run.train_accuracy == 1
+    assert again.y.equal(own.y)

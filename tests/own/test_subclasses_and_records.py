@@ -171,6 +171,9 @@ def test_flags_move_a_record_to_a_named_graph_and_to_another_models_recipe(tmp_p
     (path := tmp_path / "run.json").write_text(json.dumps(record(run.graph, run.plan, run.outcome)))
     flags = {"graph": ("karate",), "model": ("sgc",), "recipe": ("classroom",)}
     assert trained(path, flags).settings == gnnlab.train("karate", model="sgc").settings
+    run = gnnlab.train("karate", label="communities", epochs=2)
+    path.write_text(json.dumps(record(run.graph, run.plan, run.outcome)))
+    assert trained(path, {"graph": ("Grid",)}).settings.label == "communities"
 
 
 def test_version_1_records_open_whole_and_others_are_refused(tmp_path):

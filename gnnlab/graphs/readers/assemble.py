@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from gnnlab.errors import InputError, counted
 from gnnlab.graphs.communities import COMMUNITIES, with_communities
-from gnnlab.graphs.features import with_gaps_filled
+from gnnlab.graphs.gaps import with_gaps_filled
 from gnnlab.graphs.graph import (
     UNLABELLED,
     Array,
@@ -37,7 +37,6 @@ from gnnlab.graphs.splits import completed, draw_split
 from gnnlab.settings import Settings
 
 SMALL_CLASS = 3
-FLOAT32_LIMIT = 1e30
 _UNKNOWN = {"unknown", "unlabelled", "unlabeled", "missing"}
 
 
@@ -159,12 +158,7 @@ def _features(parsed: Parsed, roles: Roles, notes: list[str]) -> Matrix:
         given = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
     if given.ndim != 2 or given.shape[0] > size:
         raise InputError(f"the features have shape {given.shape}, for {size:,} nodes.")
-    values = given.data if sp.issparse(given) else given
-    if (gaps := ~(np.abs(values) < FLOAT32_LIMIT)).any():
-        notes.append(f"Filled {counted(int(gaps.sum()), 'missing feature value')}.")
-        given = given.copy()
-        (given.data if sp.issparse(given) else given)[gaps] = np.nan
-    return with_gaps_filled(given, size)
+    return with_gaps_filled(given, size, notes)
 
 
 def _feature_block(parsed: Parsed, name: str, kind: str) -> Matrix:

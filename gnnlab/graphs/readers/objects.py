@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
 from gnnlab.errors import InputError, counted
-from gnnlab.graphs.graph import Array, Matrix, Split, numbered
+from gnnlab.graphs.graph import Array, Split, numbered
 from gnnlab.graphs.readers.headers import CLASSES, WEIGHTS, plain
 from gnnlab.graphs.readers.numbers import ZEROS, matching
 from gnnlab.graphs.readers.parsed import Parsed, class_column, from_adjacency, linked
 from gnnlab.graphs.readers.source import MAX_CELLS, MAX_COLUMNS, check_limit, check_size
 from gnnlab.graphs.readers.tables import as_typed
+from gnnlab.graphs.tensors import to_array, to_matrix
 
 _SPLIT_FORMS = "{}_mask {}_masks {}_idx {}_index idx_{} mask_{} {}_indices {}_ids"
 SPLIT_NAMES = [
@@ -23,10 +23,11 @@ SPLIT_NAMES = [
 
 def from_networkx(graph: Any) -> Parsed:
     defaults = graph.graph.get("node_default") or {}
+    ids = {node: str(node) for node in graph}  # an edge may spell its end otherwise: 1.0 for 1
     return from_records(
-        [str(node) for node in graph],
+        list(ids.values()),
         [{**defaults, **attributes} for attributes in graph.nodes.values()],
-        [(str(u), str(v), weight_in(attributes)) for u, v, attributes in graph.edges(data=True)],
+        [(ids[u], ids[v], weight_in(attributes)) for u, v, attributes in graph.edges(data=True)],
     )
 
 
@@ -56,11 +57,11 @@ def from_records(
         values = [node.get(name) for node in nodes]
         sizes = {len(one) if getattr(one, "ndim", 0) else 0 for one in values if one is not None}
         if plain(str(name)) in CLASSES:  # as a block, a one-hot class would be a feature
-            values = [_array(v).squeeze().tolist() if hasattr(v, "ndim") else v for v in values]
+            values = [to_array(v).squeeze().tolist() if hasattr(v, "ndim") else v for v in values]
             sizes.clear()
         if len(sizes) == 1 and (width := sizes.pop()):
             check_limit(width * len(nodes), MAX_CELLS, "values")
-            rows = [np.full(width, np.nan) if one is None else _array(one) for one in values]
+            rows = [np.full(width, np.nan) if one is None else to_array(one) for one in values]
             parsed.blocks[str(name)] = np.array(rows, dtype=np.float64).reshape(len(rows), -1)
         else:
             parsed.columns[str(name)] = np.array(list(map(as_typed, values)), dtype=object)
@@ -95,7 +96,8 @@ def attributes_of(data: Any) -> dict[str, Any]:
 def from_pyg(data: Any) -> Parsed:
     given = attributes_of(data)
     pairs, weighted = _pairs(given)
-    x = _matrix(given["x"]) if "x" in given else None
+    x = to_matrix(given["x"]) if "x" in given else None
+    x = x.reshape(len(x), -1) if isinstance(x, np.ndarray) else x
     square = given["adj_t"].shape[0] if hasattr(given.get("adj_t"), "shape") else None
     size = (
         given.get("num_nodes") or square or (pairs.max(initial=-1) + 1 if x is None else x.shape[0])
@@ -109,7 +111,7 @@ def from_pyg(data: Any) -> Parsed:
         x = None  # the nodes' numbers, for an embedding
     parsed = Parsed(numbered(size), pairs, blocks={} if x is None else {"x": x}, weighted=weighted)
     if "y" in given:
-        y = np.atleast_1d(_array(given["y"]))
+        y = np.atleast_1d(to_array(given["y"]))
         if len(y := y.T if y.shape == (1, size) else y) == size:
             parsed.columns, parsed.label = {"y": class_column(y)}, "y"
         else:
@@ -122,7 +124,7 @@ def splits_in(given: Mapping[str, Any], size: int) -> list[Split]:
     """From masks, perhaps with a column for each split, or from lists of positions."""
     parts = []
     for names in SPLIT_NAMES:
-        found = next((_array(given[name]) for name in names if name in given), np.empty(0, int))
+        found = next((to_array(given[name]) for name in names if name in given), np.empty(0, int))
         if found.dtype == bool or (len(found) == size and np.isin(found, (0, 1)).all()):
             if len(found) != size:
                 raise InputError(f"a mask has {len(found):,} entries, for {size:,} nodes.")
@@ -139,27 +141,11 @@ def splits_in(given: Mapping[str, Any], size: int) -> list[Split]:
 def _pairs(given: Mapping[str, Any]) -> tuple[Array, bool]:
     """The edges, one in each row, and whether they have weights."""
     if "edge_index" in given:
-        index = _array(given["edge_index"])
+        index = to_array(given["edge_index"])
         if index.size and (index.ndim != 2 or 2 not in index.shape):
             raise InputError(f"edge_index has shape {index.shape}, and must have (2, edges).")
         return (index.T if len(index) == 2 else index).reshape(-1, 2), "edge_weight" in given
     if "adj_t" not in given:
         raise InputError("it has no edge_index.")
-    found = from_adjacency(_matrix(given["adj_t"]))
+    found = from_adjacency(to_matrix(given["adj_t"]))
     return found.pairs, found.weighted
-
-
-def _matrix(value: Any) -> Matrix:
-    if hasattr(value, "to_scipy"):  # torch_sparse's
-        value = value.to_scipy(layout="csr")
-    if "sparse" in str(getattr(value, "layout", "")):
-        entries = value.to_sparse_coo().coalesce()
-        value = sp.coo_array((_array(entries.values()), _array(entries.indices())), value.shape)
-    return sp.csr_array(value) if sp.issparse(value) else _array(value).reshape(len(value), -1)
-
-
-def _array(value: Any) -> Array:
-    if not hasattr(value, "detach"):
-        return np.asarray(value)
-    tensor = value.detach().cpu()
-    return (tensor.float() if "float16" in str(tensor.dtype) else tensor).numpy()

@@ -67,4 +67,5 @@ def class_column(labels: Array) -> Array:
         if ((labels != 0).sum(axis=1) > 1).any():
             raise InputError("some nodes have several classes, and gnnlab needs one each.")
         return np.where(labels.any(axis=1), labels.argmax(axis=1).astype(str), "").astype(object)
+    labels = labels.astype(int) if labels.dtype == bool else labels
     return labels.ravel().astype(str).astype(object)
