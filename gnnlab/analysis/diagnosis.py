@@ -80,12 +80,16 @@ class Evidence:
         )
 
     @property
+    def beats_guessing(self) -> bool:
+        return self.is_clear(self.validation, self.controls.guessing)
+
+    @property
     def is_a_little_behind(self) -> bool:
         """It has learned, and is not near the best, but not far from it either."""
         is_short = (
             not self.is_near_the_best and self.controls.best - self.validation < 2 * self.near
         )
-        return is_short and self.is_clear(self.validation, self.controls.guessing)
+        return is_short and self.beats_guessing
 
     @property
     def fits(self) -> bool | None:
@@ -160,7 +164,7 @@ def _on_its_own_graph(run: Evidence) -> tuple[str, ...]:
         is_ahead = run.is_clear(run.validation, controls.best)
         if run.training - run.validation > WIDE_GAP and not is_ahead:
             return (OVER_FITTED,)
-        learned = run.is_clear(run.validation, controls.guessing) and run.fits is not False
+        learned = run.beats_guessing and run.fits is not False
         return (HEALTHY,) if learned and not run.misses_what_is_near else (INCONCLUSIVE,)
     if not run.is_clear(controls.best, run.validation):
         return (INCONCLUSIVE,)

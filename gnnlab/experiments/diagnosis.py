@@ -141,13 +141,25 @@ class Diagnosis:
                 f"one within one hop {self.evidence.controls.nearby:.0%}."
             )
         if self.evidence.is_near_the_best and causes.GRAPH_HARMS not in self.causes:
-            return f"It validates at {reached}%, and the best linear probe at {best}%."
+            text = f"It validates at {reached}%, and the best linear probe at {best}%."
+            return f"{text} But {self._doubt}." if self._doubt else text
         gap = f"It scores {self.evidence.training:.0%} in training, and trails"
         return (
             f"{gap if causes.OVER_FITTED in self.causes else 'It trails'} the best linear probe "
             f"by {counted(best - reached, 'point')}: "
             f"{best - reachable} lost to {self.propagation}, {reachable - reached} to training."
         )
+
+    @property
+    def _doubt(self) -> str:
+        """Why a run that is near the best probe is not called healthy."""
+        run = self.evidence
+        if self.causes[0] != causes.INCONCLUSIVE or not run.is_near_the_best:
+            return ""
+        if not run.beats_guessing:
+            nodes = counted(run.controls.nodes, "node")
+            return f"on {nodes} it is not clearly above the {run.controls.guessing:.0%} of guessing"
+        return f"it fits only {run.training:.0%} of its training nodes" if run.fits is False else ""
 
     def _grounds(self) -> str:
         return " ".join([f"{self._reason()}.", *self.mechanisms.values(), self.facts])
@@ -163,6 +175,8 @@ class Diagnosis:
                 return "neither it nor any probe is clearly better than guessing"
             if not (controls.certain or run.lost_to_propagation < causes.CLEAR):
                 return "plain propagation would lose the classes, but this model's may differ"
+            if self._doubt:
+                return f"it is near the best probe, but {self._doubt}"
             if not run.is_clear(controls.best, run.validation):
                 return (
                     f"its shortfall is too small to explain from {counted(controls.nodes, 'node')}"

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import gnnlab
 from gnnlab.analysis.collapse import spread_of
-from gnnlab.analysis.diagnosis import NEAR
+from gnnlab.analysis.diagnosis import NEAR, causes_of
 from gnnlab.analysis.measures import smv
 from gnnlab.experiments.diagnosis import diagnose
 from gnnlab.graphs.features import scaled
@@ -116,6 +116,21 @@ def test_with_nothing_to_learn_it_does_not_guess():
     found = gnnlab.train(replace(graph, features=0 * graph.features + 1), model="sgc").diagnose()
     assert found.causes == ("inconclusive",)
     assert "better than guessing" in found.sentence
+
+
+@pytest.mark.parametrize(
+    ("change", "doubt"),
+    [
+        ({"training": 0.5}, "it fits only 50% of its training nodes"),
+        ({"validation": 0.95}, "on 8 nodes it is not clearly above the 75% of guessing"),
+    ],
+)
+def test_a_high_score_that_settles_nothing_says_why(change, doubt):
+    found = run_of("karate?depth=2").diagnose()
+    evidence = replace(found.evidence, **change)
+    found = replace(found, evidence=evidence, causes=causes_of(evidence))
+    assert found.sentence.startswith(f"Inconclusive: it is near the best probe, but {doubt}.")
+    assert found.points.endswith(f"But {doubt}.")
 
 
 def test_the_test_nodes_labels_are_no_input():
