@@ -125,6 +125,15 @@ def test_rows_that_no_known_setting_tells_apart_are_not_averaged():
         gnnlab.plot(pd.concat([first.assign(first_share=0.1), second.assign(first_share=0.9)]))
 
 
+def test_a_table_counts_a_repeated_run_once_and_names_its_conditions_and_failures():
+    rows = pd.read_csv(FOLDER / "rescued.csv")
+    again = pd.concat([rows, rows.query("seed == 0").round(3), rows[:1].assign(rank=None)])
+    once, twice = (gnnlab.plot(table, "rank") for table in (rows, again))
+    assert list(twice.data[2].y) == list(once.data[2].y)
+    for words in ("lr 0.003", "init identity", "3 seeds", f"1 of {len(again)} runs have no"):
+        assert words in str(twice.layout.to_plotly_json()).replace("<br>", " ")
+
+
 def test_a_graphs_settings_reach_its_figure():
     for given, graph in (("sbm", {"homophily": 0.1}), ("barbell", {"bridge": 8})):
         loaded = gnnlab.plot(gnnlab.load_graph(given, **graph), k=None).layout.title.text

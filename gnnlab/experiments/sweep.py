@@ -20,7 +20,7 @@ from gnnlab.models.base import Model
 from gnnlab.models.registry import models
 from gnnlab.progress import progress_bar
 from gnnlab.settings import COMMON_SETTINGS, GRAPH_SETTINGS, SETTINGS, WORDS, Settings, in_group
-from gnnlab.training.plan import resolve
+from gnnlab.training.plan import Plan, resolve
 from gnnlab.users_code import sent_by_value
 
 MOST_RUNS = 10_000
@@ -59,14 +59,14 @@ def refuse_idle_axes(points: Sequence[Point], axes: Iterable[str]) -> None:
         lines = defaultdict(set)
         for point in points:
             others = point.asked.but(**{name: None}), point.applied.graph
-            lines[others].add(point.scores.key if point.scores else point.error)
+            lines[others].add(_effect_of(name, point))
         values = {getattr(point.asked, name) for point in points}
         are_compared = len(values) > 1 and len(lines) < len(points)
         if are_compared and all(len(runs) == 1 for runs in lines.values()):
             if not any(point.scores for point in points):
                 raise InputError(str(points[0].error))
             where = {
-                str(p.applied.graph) if name in GRAPH_SETTINGS else p.scores.plan.model.title
+                str(p.applied.graph) if name in GRAPH_SETTINGS else _model_in(p.scores.plan, name)
                 for p in points
                 if p.scores
             }
@@ -74,6 +74,19 @@ def refuse_idle_axes(points: Sequence[Point], axes: Iterable[str]) -> None:
                 f"{name} has no effect on {' or '.join(sorted(where))}, so there is nothing to "
                 "sweep along it."
             )
+
+
+def _effect_of(name: str, point: Point) -> str | None:
+    """It is equal for two points between which that setting changes nothing."""
+    if not point.scores:
+        return point.error
+    is_too_shallow = point.applied.depth < point.scores.plan.model.least_depth.get(name, 0)
+    return None if is_too_shallow else point.scores.key
+
+
+def _model_in(plan: Plan, name: str) -> str:
+    least = plan.model.least_depth.get(name)
+    return plan.model.title + (f" below depth {least}" if least else "")
 
 
 def so_far(points: Sequence[Point], snapshots: Iterable[Snapshot[Any]]) -> list[Point]:

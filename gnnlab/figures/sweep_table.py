@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gnnlab.errors import InputError, counted
+from gnnlab.errors import InputError
 from gnnlab.experiments.scoring import SCORES
 from gnnlab.figures.style import Figure
+from gnnlab.figures.sweep_words import seeds_behind
 from gnnlab.figures.sweeps import curves_figure
 from gnnlab.graphs.catalogue import CATALOGUE
 from gnnlab.models.gcn import GCN
@@ -18,7 +19,8 @@ from gnnlab.training.plan import values_for
 from gnnlab.training.recipes import recipe_for
 
 _CHOOSE_THE_RECIPE = ("model", "graph", "recipe", "objective", "depth")
-ROUNDING = 1e-4  # of a table that has been through a spreadsheet
+_ONE_RUN = ["series", "x", "seed"]
+ROUNDING = 1e-3  # of a table that was saved with few digits
 
 
 def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) -> Figure:
@@ -38,7 +40,15 @@ def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) ->
     along = along or next(iter(sorted(numbers, key="depth".__ne__) + varying), "model")
     if along not in ("model", *own):
         raise InputError(unknown("setting", along, own))
-    others = [name for name in own if name in {*varying, *_departing(rows, own)} - {along}]
+    departing = _departing(rows, own)
+    shared = [
+        name for name in departing if rows[name].nunique() == 1 and name not in (along, "graph")
+    ]
+    others = [
+        name
+        for name in own
+        if name in (*varying, *departing) and name != along and rows[name].nunique() > 1
+    ]
     titles = {name: model.title for name, model in models().items()}
     rows["series"] = [
         ", ".join([titles.get(row["model"], row["model"]), *_in_words(row, others)])
@@ -50,15 +60,19 @@ def table_figure(table: pd.DataFrame, measure: str, along: str | None = None) ->
     # A model without that setting is the same all along it.
     rows["x"] = [values if pd.isna(value) else [value] for value in rows[along].tolist()]
     rows = rows.explode("x", ignore_index=True).infer_objects()
-    if rows.groupby(["series", "x", "seed"])[measure].agg(np.ptp).max() > ROUNDING:
+    repeats = rows.groupby(_ONE_RUN)[measure]
+    if not np.allclose(repeats.min(), repeats.max(), rtol=ROUNDING, atol=ROUNDING):
         raise InputError(
             "Some rows differ in their scores, but in no setting that gnnlab knows. If one is a "
             "model's own, call gnnlab.load_models first. Else plot them apart."
         )
+    rows = rows.drop_duplicates(_ONE_RUN, ignore_index=True)
     drawn = curves_figure(rows, along, values, measure, None)
-    graphs = ", ".join(dict.fromkeys(in_words("graph", name) for name in rows.graph))
-    seeds = counted(rows.seed.nunique(), "seed")
-    drawn["layout"]["meta"]["title"] = f"{SCORES[measure].title} by {along} · {graphs} · {seeds}"
+    meta, graphs = drawn["layout"]["meta"], dict.fromkeys(in_words("graph", n) for n in rows.graph)
+    facts = [", ".join(graphs), *(in_words(name, rows[name].dropna().iloc[0]) for name in shared)]
+    meta["title"] = " · ".join([f"{SCORES[measure].title} by {along}", *facts, seeds_behind(rows)])
+    if failed := table[measure].isna().sum():
+        meta["caption"] += f" {failed} of {len(table)} runs have no result."
     return drawn
 
 
@@ -73,24 +87,20 @@ def _swept(rows: pd.DataFrame, names: list[str]) -> list[str]:
     return list(filter(varies, names))
 
 
-def _departing(rows: pd.DataFrame, names: list[str]) -> set[str]:
-    """Those that differ between the rows, and somewhere from what its recipe would fill in."""
-    differing, found = [name for name in names if rows[name].nunique() > 1], set[str]()
-    for row in rows.drop_duplicates(["model", *differing]).to_dict("records"):
-        known = {name: value for name, value in row.items() if not pd.isna(value)}
-        usual = _usual(known)
-        found |= {
-            name
-            for name in known.keys() & differing
-            if in_words(name, known[name]) != in_words(name, usual[name])
-        }
-    return found
+def _departing(rows: pd.DataFrame, names: list[str]) -> list[str]:
+    """Those that differ, in some row, from what its recipe would fill in."""
+    found = set[str]()
+    for row in rows[["model", *names]].drop_duplicates().to_dict("records"):
+        known = {name: row[name] for name in names if not pd.isna(row[name])}
+        usual = _usual(row["model"], known)
+        found |= {n for n, value in known.items() if in_words(n, value) != in_words(n, usual[n])}
+    return [name for name in names if name in found]
 
 
-def _usual(row: dict[str, Any]) -> dict[str, Any]:
+def _usual(name: str, row: dict[str, Any]) -> dict[str, Any]:
     """A model that is not loaded is measured against the GCN."""
-    model, graph = models().get(row["model"], GCN), str(row["graph"])
-    chosen = Settings(**{name: row.get(name) for name in ("recipe", "objective", "depth")})
+    model, graph = models().get(name, GCN), str(row["graph"])
+    chosen = Settings(**{one: row.get(one) for one in ("recipe", "objective", "depth")})
     of_graph = CATALOGUE[graph].defaults if graph in CATALOGUE else {}
     return {**values_for(Settings(), recipe_for(model, chosen, graph)), **of_graph}
 

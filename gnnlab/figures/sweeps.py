@@ -4,7 +4,6 @@ A click on a point reports the index of its row; on a mean, that of its first se
 """
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -15,16 +14,24 @@ from gnnlab.experiments.scoring import DEGREE_COLUMNS, SCORES
 from gnnlab.figures import style
 from gnnlab.figures.nodes import class_key, cloud
 from gnnlab.figures.style import GREY, Figure, Trace, axis, heading, line, literal
+from gnnlab.figures.sweep_words import (
+    as_score,
+    best_cell,
+    divergences,
+    largest_change,
+    number_format,
+)
 from gnnlab.graphs.graph import Array, Graph
 from gnnlab.graphs.layout import fitted
 from gnnlab.models.registry import model_class, models
 from gnnlab.settings import SETTINGS
-from gnnlab.training.naming import in_words
 
 HEIGHT = 350
 _MOST_BY_COLOUR = 6
 _HEAT = [[0, "#EE9455"], [0.65, "#F3F0EA"], [0.9, "#BBD5F7"], [1, "#6FA5F0"]]
 CLOSEST_TICKS = 0.04  # of a log axis's length
+MOST_TICKS = 16
+SAME_BASELINE = 0.001
 COMPARED_AT = 32
 UNFIT_BELOW = 0.6  # training accuracy
 THUMBNAIL_NODES = 1_200
@@ -35,25 +42,25 @@ def curves_figure(
 ) -> Figure:
     """`distance` is how far a labelled node's class lies from it, on a graph that says so."""
     traces: list[Trace] = []
-    ends = {}
     for (name, runs, colour, dash), mark in zip(_series(rows), cycle(style.MARKS)):
         traces += _mean_and_spread(name, runs, measure, colour, dash, mark)
-        ends[name] = runs.groupby("x")[measure].mean()
     if measure == "test_accuracy" and len(rows):
-        baseline = rows.groupby("x").majority.mean()
-        traces.append(line(baseline.index.to_numpy(), baseline.values, "majority", GREY, "dash"))
+        baseline = rows.majority.astype(float).groupby(rows.x).agg(["min", "max"])
+        if (baseline["max"] - baseline["min"]).max() < SAME_BASELINE:  # or it is no line's own
+            traces.append(
+                line(baseline.index.to_numpy(), baseline["max"].values, "majority", GREY, "dash")
+            )
     layout: Figure = {"xaxis": _x_axis(x, values), "yaxis": _y_axis(measure), "showlegend": True}
-    caption = _summary(ends, x, measure)
-    if len(rows) and rows.seed.nunique() > 1:
+    caption = largest_change(rows, x, measure) + divergences(rows) if len(rows) else ""
+    if rows.duplicated(["series", "x"]).any():
         caption += " Bands span the seeds."
-    if distance and x == "depth" and ends:
+    if distance and x == "depth" and len(rows):
         place = np.log10(distance) if layout["xaxis"].get("type") == "log" else distance
         label = {"x": place, "y": 0, "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
         layout["annotations"] = [label | {"text": f" distance {distance}", "showarrow": False}]
         layout["shapes"] = [style.rule(distance, 1)]
-        short = [means[means.index < distance].max() for means in ends.values()]
-        if SCORES[measure].percent and np.isfinite(short).any():
-            best = _value(np.nanmax(short), measure)
+        if SCORES[measure].percent and len(short := rows[rows.x < distance]):
+            best = as_score(short.groupby(["series", "x"])[measure].mean().max(), measure)
             caption = f"Short of the distance, the highest mean is {best}. {caption}"
     return style.figure(
         traces, caption, HEIGHT, meta={"hint": "Click a point to open that run."}, **layout
@@ -71,17 +78,12 @@ def heat_figure(
     trace: Trace = {"type": "heatmap", "x": [f"{a:g}" for a in alphas], "y": [*betas], "z": means}
     trace |= {"colorscale": _HEAT, "textfont": {"color": "#1D2330"}, "showscale": False}
     trace |= {"xgap": 2, "ygap": 2, "hoverongaps": False}
-    trace["texttemplate"] = "%{z:.1%}" if SCORES[measure].percent else "%{z:.3f}"
+    trace["texttemplate"] = f"%{{z:{number_format(measure)}}}"
     trace["hovertemplate"] = "α = %{x}, β = %{y}<extra></extra>"
     caption = ""
     if len(rows):
         trace["customdata"] = grid(cells.row.first())
-        high, low = (
-            f"α = {alphas[cell % len(alphas)]:g}, β = {betas[cell // len(alphas)]} "
-            f"({_value(means.flat[cell], measure)})"
-            for cell in (int(np.nanargmax(means)), int(np.nanargmin(means)))
-        )
-        caption = f"GCNII's mean {_lower(measure)} is highest at {high} and lowest at {low}."
+        caption = best_cell(rows, measure) + divergences(rows)
     category: dict[str, Any] = {"type": "category", "showgrid": False}
     return style.figure(
         [trace], caption, HEIGHT + 60, xaxis=axis("α", **category), yaxis=axis("β", **category)
@@ -185,8 +187,7 @@ def _mean_and_spread(
 ) -> list[Trace]:
     groups = runs.assign(row=runs.index).groupby("x")
     x, mean = groups.row.first().index.to_numpy(), groups[measure].mean().to_numpy()
-    number = "%{y:.1%}" if SCORES[measure].percent else "%{y:.3f}"
-    hover, group = f": {number}<extra></extra>", {"legendgroup": name}
+    hover, group = f": %{{y:{number_format(measure)}}}<extra></extra>", {"legendgroup": name}
     seeds = style.dots(
         runs.x.to_numpy(), runs[measure].to_numpy(), colour, 4, 0.45, showlegend=False
     )
@@ -202,39 +203,6 @@ def _mean_and_spread(
     return [trace | group for trace in (spread, seeds, means)]
 
 
-def _summary(ends: Mapping[str, pd.Series], x: str, measure: str) -> str:
-    if not ends:
-        return ""
-    moved = max(ends, key=lambda name: ends[name].max() - ends[name].min())
-    means, said = ends[moved], partial(_value, measure=measure)
-    if said(means.min()) == said(means.max()):
-        return f"Along {SETTINGS[x].title}, no line moves." if len(means) > 1 else ""
-    early, late = means.iloc[sorted([means.argmin(), means.argmax()])].index.tolist()
-    text = (
-        f"{'The largest change: ' if len(ends) > 1 else ''}{_quoted(moved)} goes from "
-        f"{said(means.loc[early])} at {in_words(x, early)} "
-        f"to {said(means.loc[late])} at {in_words(x, late)}"
-    )
-    there = {name: own.loc[late] for name, own in ends.items() if late in own.index}
-    if said(there[best := max(there, key=there.__getitem__)]) != said(means.loc[late]):
-        text += f" (where {_quoted(best)} has {said(there[best])})"
-    if said(means.loc[late]) != said(means.iloc[-1]):
-        text += f", and ends at {said(means.iloc[-1])}"
-    return f"{text}."
-
-
-def _quoted(name: str) -> str:
-    return name if name[0].isupper() else f"“{name}”"
-
-
-def _value(value: float, measure: str) -> str:
-    return f"{value:.1%}" if SCORES[measure].percent else f"{value:.3f}"
-
-
-def _lower(measure: str) -> str:
-    return SCORES[measure].title.lower() if SCORES[measure].percent else SCORES[measure].title
-
-
 def _x_axis(x: str, values: Sequence[Any]) -> dict[str, Any]:
     title = str(SETTINGS[x].title)
     if isinstance(values[0], str | bool):
@@ -246,12 +214,16 @@ def _x_axis(x: str, values: Sequence[Any]) -> dict[str, Any]:
             if apart[0] > value * (high / low) ** CLOSEST_TICKS:
                 apart.insert(0, value)
         return style.log_axis(title, apart, range=np.log10([low / 1.08, high * 1.08]))
+    if low == 0 and high >= 100 * min(filter(None, values), default=1):  # too wide for either scale
+        return axis(title, type="category", categoryorder="array", categoryarray=list(values))
     margin = 0.02 * (high - low) or 0.5
-    return axis(title, range=[low - margin, high + margin], tickvals=list(values))
+    ticks = {"tickvals": list(values)} if len(values) <= MOST_TICKS else {}
+    return axis(title, range=[low - margin, high + margin], **ticks)
 
 
 def _y_axis(measure: str) -> dict[str, Any]:
+    plain = {"rangemode": "tozero", "exponentformat": "e"}
     return axis(
         SCORES[measure].title,
-        **(style.PERCENT if SCORES[measure].percent else {"rangemode": "tozero"}),
+        **(style.PERCENT if SCORES[measure].percent else plain),
     )

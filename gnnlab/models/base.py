@@ -34,6 +34,7 @@ class Model(nn.Module):
     last_layer: ClassVar[str] = ""  # its equation, where that differs from the others'
     uses: ClassVar[tuple[str, ...]] = ()  # of the settings that not every model has
     ignores: ClassVar[tuple[str, ...]] = ()  # of "depth", "hidden" and "dropout"
+    least_depth: ClassVar[Mapping[str, int]] = {}  # below which a setting has no effect
     plots: ClassVar[tuple[str, ...]] = ()  # of "energy", "gate" and "attention"
     # How it reads the graph, which decides the samplers and remedies that apply.
     reads: ClassVar[Reads] = "edges"

@@ -30,6 +30,7 @@ class Stack(Model):
     """One weight matrix per layer, and no biases."""
 
     uses = ("init", "activation", *NORMS)
+    least_depth = dict.fromkeys(uses, 2) | {"init": 3}
 
     def build(self, features: int, hidden: int, classes: int) -> None:
         sizes = widths(features, hidden, classes, self.depth)

@@ -28,7 +28,7 @@ def in_words(name: str, value: Any) -> str:
         return CATALOGUE[value].title if value in CATALOGUE else re.split(r"[/\\]", files[0])[-1]
     title = SETTINGS[name].title
     title = _SHORT.get(name) or (title.lower() if title[1:].islower() else title)
-    if isinstance(value, bool):
+    if SETTINGS[name].kind is bool:
         return title if value else f"{title}: off"
     return f"{title} {value:.4g}" if isinstance(value, float) else f"{title} {value}"
 

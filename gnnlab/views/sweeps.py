@@ -26,10 +26,12 @@ from gnnlab.experiments.studies import (
 from gnnlab.experiments.sweep import Point, point_on, refuse_idle_axes
 from gnnlab.figures import sweeps
 from gnnlab.figures.style import Figure
+from gnnlab.figures.sweep_words import seeds_behind
 from gnnlab.graphs.graph import Graph
 from gnnlab.models.registry import HEADLINE, model_class
 from gnnlab.settings import GRAPH_SETTINGS, SETTINGS, Settings
 from gnnlab.training.naming import in_words, model_title
+from gnnlab.training.plan import uses
 from gnnlab.views.link import Link
 from gnnlab.views.options import OWN_SWEEP, STUDY_TITLES, Options
 from gnnlab.views.view import EVERY_SETTING, View
@@ -70,13 +72,15 @@ def chosen_models(options: Options) -> list[str]:
 
 
 def _own_study(options: Options) -> Study:
-    series = of_models(chosen_models(options))
+    names = chosen_models(options)
+    series = of_models(names)
     if options.by == options.along:
         raise InputError(f"Along and One line per are both {options.by}. Change one of them.")
     if options.by != "nothing":
-        series = {
+        users = [name for name in names if uses(model_class(name), options.by)] or names
+        series = {title: own for title, own in series.items() if own["model"] not in users} | {
             f"{title}, {in_words(options.by, value)}": own | {options.by: value}
-            for title, own in series.items()
+            for title, own in of_models(users).items()
             for value in _values(options.by, options.by_values)
         }
     values = _values(options.along, options.values)
@@ -113,7 +117,29 @@ def _sweep(link: Link) -> tuple[Any, ...]:
     places = [(model_title(asked) if name in plain else name, x) for name, x, asked in runs]
     tasks = {one.only([*GRAPH_SETTINGS, *_MOVE_THE_SOURCES]) for *_, one in runs}
     distances = {_distance(link.graph(task), task) for task in tasks}
-    return points, places, study, options, distances.pop() if len(distances) == 1 else None
+    return (
+        points,
+        places,
+        study,
+        _conditions(link, points),
+        options,
+        distances.pop() if len(distances) == 1 else None,
+    )
+
+
+def _conditions(link: Link, points: list[Point]) -> list[str]:
+    """The graphs, and each setting that was chosen for all the runs that have it."""
+    applied = [point.applied.given() for point in points]
+    graphs = ", ".join(dict.fromkeys(in_words("graph", one["graph"]) for one in applied))
+    chosen = link.given.but(graph=None, model=None, seed=None).given().items()
+    return [
+        graphs,
+        *(
+            in_words(n, value)
+            for n, value in chosen
+            if {one[n] for one in applied if n in one} == {value}
+        ),
+    ]
 
 
 def _with_shipped(point: Point, measure: str) -> Point:
@@ -125,6 +151,7 @@ def _sweep_figure(
     points: list[Point],
     places: list[tuple[str, Any]],
     study: Study,
+    shared: list[str],
     options: Options,
     distance: int | None,
 ) -> Figure:
@@ -141,8 +168,8 @@ def _sweep_figure(
         drawn = sweeps.degree_figure(rows)
     else:
         drawn = sweeps.curves_figure(rows, study.x, study.values, options.measure, distance)
-    graphs = dict.fromkeys(in_words("graph", point.applied.graph) for point in points)
-    facts = study.title, SCORES[options.measure].title, *graphs, counted(study.seeds, "seed")
+    seeds = seeds_behind(rows) if done else counted(study.seeds, "seed")
+    facts = study.title, SCORES[options.measure].title, *shared, seeds
     drawn["layout"]["meta"]["title"] = " · ".join(facts)
     return drawn
 

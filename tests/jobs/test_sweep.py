@@ -40,6 +40,7 @@ def test_a_sweep_is_its_single_runs_and_a_failure_loses_nothing():
         ({"model": []}, "has 0"),
         ({"homophily": [0.2, 0.8]}, "homophily has no effect on karate"),
         ({"split": [0, 1], "seed": [0, 1]}, "karate has no split 1"),
+        ({"init": ["glorot", "he"]}, "no effect on GCN below depth 3"),
         ({"model": ["gcn", "mlp"], "alpha": [0, 1]}, "alpha has no effect on GCN or MLP"),
     ],
 )

@@ -11,6 +11,7 @@ from gnnlab.analysis.diffusion import STEPS, Variant
 from gnnlab.analysis.signals import Signal, blend
 from gnnlab.errors import NothingToShowError
 from gnnlab.figures.style import rough_percent
+from gnnlab.figures.sweep_words import seeds_behind
 from gnnlab.figures.sweeps import curves_figure
 from gnnlab.jobs.here import done_here
 from gnnlab.training.naming import legend_names
@@ -152,9 +153,13 @@ def test_a_model_without_a_depth_is_given_none_and_a_whole_is_100_percent(karate
         (
             "init",
             {"glorot": 0.4, "he": 0.9, "identity": 0.4},
-            "to 90.0% at init he, and ends at 40.0%.",
+            "40.0% with init glorot, and 90.0% with init he.",
         ),
-        ("pair_norm", {False: 0.4, True: 0.9}, "40.0% at PairNorm: off to 90.0% at PairNorm."),
+        (
+            "pair_norm",
+            {False: 0.4, True: 0.9},
+            "40.0% with PairNorm: off, and 90.0% with PairNorm.",
+        ),
         ("depth", {2: 0.5, 4: 0.5}, "no line moves."),
     ],
 )
@@ -163,6 +168,52 @@ def test_a_sweeps_caption_names_its_extremes_wherever_they_lie(x, scores, said):
     rows = rows.assign(series="GCN", model="gcn", seed=0, majority=0.3)
     figure = curves_figure(rows, x, list(scores), "test_accuracy", None)
     assert figure["layout"]["meta"]["caption"].endswith(said)
+
+
+def swept(scores, measure="test_accuracy", **columns):
+    """`scores` has each depth's, by seed."""
+    listed = [(x, seed, one) for x, own in scores.items() for seed, one in enumerate(own)]
+    rows = pd.DataFrame(listed, columns=["x", "seed", measure])
+    rows = rows.assign(**{"series": "GCN", "model": "gcn", "majority": 0.3} | columns)
+    return rows, curves_figure(rows, "depth", list(scores), measure, None)
+
+
+@pytest.mark.parametrize(
+    ("deep", "said"),
+    [
+        ([0.3, 0.32, 0.31], "31.0% at depth 8. Bands"),
+        ([0.9, 0.8, 0.1], "60.0% at depth 8 (its seeds: 10.0% to 90.0%). Bands"),
+        ([0.99, 0.99, 0.3], "76.0% at depth 8. Its seeds overlap, so the change may be chance."),
+    ],
+)
+def test_a_sweeps_caption_says_how_far_the_seeds_bear_it_out(deep, said):
+    assert said in swept({2: [0.98, 0.99, 0.97], 8: deep})[1]["layout"]["meta"]["caption"]
+
+
+def test_a_sweep_names_tiny_energies_diverged_runs_and_uneven_seeds():
+    rows, drawn = swept({2: [8e-7, 8e-7], 8: [2e-5]}, "dirichlet", diverged_at=[None, None, 2])
+    caption = drawn["layout"]["meta"]["caption"]
+    assert "8e-07 at depth 2 to 2e-05 at depth 8. 1 of 3 runs diverged" in caption
+    assert seeds_behind(rows) == "1 to 2 seeds"
+
+
+@pytest.mark.parametrize(("other", "drawn"), [(0.3, True), (0.6, False)])
+def test_one_baseline_is_drawn_only_if_it_is_every_lines(other, drawn):
+    _, found = swept({2: [0.5, 0.5]}, series=["A", "B"], majority=[0.3, other])
+    assert ("majority" in {trace.get("name") for trace in found["data"]}) == drawn
+
+
+def test_the_heat_maps_best_cell_is_not_sold_as_a_clear_winner():
+    assert "other cells overlap" in figure("sweep", "view=heat")["layout"]["meta"]["caption"]
+    dead = figure("sweep", "view=heat&measure=dead")["layout"]["meta"]["caption"]
+    assert dead.endswith("is 0.0% in every cell.")
+
+
+def test_a_sweeps_title_has_its_conditions_and_a_model_without_a_setting_has_one_line():
+    query = "view=own&graph=sbm&homophily=0.1&depth=9&models=gcn,appnp&by=alpha&by_values=0.1,0.5"
+    _, _, study, conditions, *_ = VIEWS["sweep"].inputs(parse_link(query, "sweep"))
+    assert conditions == ["Block model", "homophily 0.1"]
+    assert list(study.series) == ["GCN", "APPNP, α 0.1", "APPNP, α 0.5"]
 
 
 def test_a_sweep_over_every_depth_has_ticks_all_along_its_axis():

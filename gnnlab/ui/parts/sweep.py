@@ -8,7 +8,6 @@ from gnnlab.experiments.precomputed import COMMAND
 from gnnlab.experiments.sweep import Point, seconds_left, so_far, table
 from gnnlab.inspection.export import csv_bytes
 from gnnlab.jobs.job import Snapshot, jobs_in
-from gnnlab.training.naming import in_words
 from gnnlab.ui.parts.views import inputs_of, view_chart
 from gnnlab.ui.server.engine import scheduler, viewer
 from gnnlab.ui.widgets.live import redraw_soon
@@ -22,7 +21,7 @@ SWEEP = VIEWS["sweep"]
 
 def show_sweep(link: Link) -> bool:
     """Whether it has ended. Call it inside `live`."""
-    planned, places, study, *others = inputs_of(SWEEP, link)
+    planned, places, study, shared, *others = inputs_of(SWEEP, link)
     jobs = jobs_in(planned)
     keys = [job.key for job in jobs]
     cancelled_keys, snapshots = st.session_state.get("cancelled", (None, ()))
@@ -39,13 +38,8 @@ def show_sweep(link: Link) -> bool:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if ended:
-            graphs = ", ".join(sorted({in_words("graph", point.applied.graph) for point in points}))
-            seeds = counted(study.seeds, "seed")
-            changed = link.given.only(study.controls()).given().items()
-            facts = [f"{seeds} on {graphs}", *((in_words(*one)) for one in changed)]
-            st.caption(
-                markdown("{} · {}", Markdown(_origin(planned)), " · ".join(facts)), width="stretch"
-            )
+            facts = f"{counted(study.seeds, 'seed')} on {' · '.join(shared)}"
+            st.caption(markdown("{} · {}", Markdown(_origin(planned)), facts), width="stretch")
         else:
             finished = sum(point.done for point in points)
             note = "cancelled" if cancelled else _time_left(snapshots)
@@ -57,7 +51,7 @@ def show_sweep(link: Link) -> bool:
     view_chart(
         SWEEP,
         link,
-        lambda: SWEEP.drawn(link, (points, places, study, *others)),
+        lambda: SWEEP.drawn(link, (points, places, study, shared, *others)),
         ended and not errors,
     )
     if errors:
