@@ -77,11 +77,12 @@ def _own_study(options: Options) -> Study:
     if options.by == options.along:
         raise InputError(f"Along and One line per are both {options.by}. Change one of them.")
     if options.by != "nothing":
-        users = [name for name in names if uses(model_class(name), options.by)] or names
-        series = {title: own for title, own in series.items() if own["model"] not in users} | {
-            f"{title}, {in_words(options.by, value)}": own | {options.by: value}
+        by, each = options.by, _values(options.by, options.by_values)
+        users = [name for name in names if uses(model_class(name), by)] or names
+        series = of_models([name for name in names if name not in users], **{by: each[0]}) | {
+            f"{title}, {in_words(by, value)}": own | {by: value}
             for title, own in of_models(users).items()
-            for value in _values(options.by, options.by_values)
+            for value in each
         }
     values = _values(options.along, options.values)
     return Study(STUDY_TITLES[OWN_SWEEP], options.along, values, series)
@@ -117,29 +118,17 @@ def _sweep(link: Link) -> tuple[Any, ...]:
     places = [(model_title(asked) if name in plain else name, x) for name, x, asked in runs]
     tasks = {one.only([*GRAPH_SETTINGS, *_MOVE_THE_SOURCES]) for *_, one in runs}
     distances = {_distance(link.graph(task), task) for task in tasks}
-    return (
-        points,
-        places,
-        study,
-        _conditions(link, points),
-        options,
-        distances.pop() if len(distances) == 1 else None,
-    )
+    distance = distances.pop() if len(distances) == 1 else None
+    return points, places, study, _conditions(link, study, points), options, distance
 
 
-def _conditions(link: Link, points: list[Point]) -> list[str]:
-    """The graphs, and each setting that was chosen for all the runs that have it."""
+def _conditions(link: Link, study: Study, points: list[Point]) -> list[str]:
+    """The graphs, and the user's choices that the study does not vary or override."""
     applied = [point.applied.given() for point in points]
     graphs = ", ".join(dict.fromkeys(in_words("graph", one["graph"]) for one in applied))
-    chosen = link.given.but(graph=None, model=None, seed=None).given().items()
-    return [
-        graphs,
-        *(
-            in_words(n, value)
-            for n, value in chosen
-            if {one[n] for one in applied if n in one} == {value}
-        ),
-    ]
+    of_graph = [name for name in GRAPH_SETTINGS[1:] if len({one.get(name) for one in applied}) == 1]
+    chosen = link.given.only([*of_graph, *study.controls()]).given().items()
+    return [graphs, *(in_words(*one) for one in chosen if any(one in a.items() for a in applied))]
 
 
 def _with_shipped(point: Point, measure: str) -> Point:

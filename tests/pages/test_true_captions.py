@@ -214,6 +214,9 @@ def test_a_sweeps_title_has_its_conditions_and_a_model_without_a_setting_has_one
     _, _, study, conditions, *_ = VIEWS["sweep"].inputs(parse_link(query, "sweep"))
     assert conditions == ["Block model", "homophily 0.1"]
     assert list(study.series) == ["GCN", "APPNP, α 0.1", "APPNP, α 0.5"]
+    assert "alpha" not in study.controls()
+    beside_a_baseline = VIEWS["sweep"].inputs(parse_link("view=alpha&depth=8&alpha=0.1", "sweep"))
+    assert beside_a_baseline[3] == ["Cora", "depth 8"]
 
 
 def test_a_sweep_over_every_depth_has_ticks_all_along_its_axis():
