@@ -109,6 +109,7 @@ def test_sparse_features_can_be_propagated_and_joined(tmp_path, cora):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_on_a_worker_names_its_cause(tmp_path, change, message):
     gnnlab.load_models(edited_example(tmp_path, change))
     assert message in gnnlab.sweep("karate", model="damped", depth=3).error[0]

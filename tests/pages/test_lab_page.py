@@ -69,6 +69,7 @@ def test_a_pinned_run_stays_and_travels_in_the_link(open_page):
         ({"graph": "karate", "depth": 64, "hidden": 1, "alpha": 0, "beta": 1}, "Test accuracy"),
     ],
 )
+@pytest.mark.slow
 def test_extreme_runs_still_draw(open_page, link, words):
     page = open_page(epochs=10, **link)
     assert words in page.text

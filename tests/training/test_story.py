@@ -30,6 +30,7 @@ def accuracy_and_smv(model, depth, **own):
     ("model", "depth", "least"),
     [("gcn", 2, 0.77), ("gcnii", 32, 0.79), ("appnp", 32, 0.79), ("jknet", 32, 0.72)],
 )
+@pytest.mark.slow
 def test_these_learn(model, depth, least):
     assert accuracy_and_smv(model, depth)[0] >= least
 

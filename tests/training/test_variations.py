@@ -32,6 +32,7 @@ X = np.random.default_rng(0).normal(size=(34, 4)).astype(np.float32)
         if name != "mlp"
     ],
 )
+@pytest.mark.slow
 def test_every_graph_model_learns_cora_at_depth_two(cora, model):
     assert gnnlab.train(cora, model=model, depth=2).test_accuracy >= 0.7
 
