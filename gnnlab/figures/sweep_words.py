@@ -52,7 +52,8 @@ def largest_change(rows: pd.DataFrame, x: str, measure: str) -> str:
     there = points["mean"].xs(late, level="x")
     if said(there[moved]) != said(last := own["mean"].iloc[-1]):
         text += f", and ends at {said(last)}"
-    best = f" At {in_words(x, late)}, {_quoted(there.idxmax())} has {said(there.max())}."
+    highest = f"{_quoted(there.idxmax())}, with {said(there.max())}"
+    best = f" The highest line at {in_words(x, late)} is {highest}."
     return f"{text}.{doubt}" + (best if said(there.max()) != said(there[moved]) else "")
 
 
