@@ -52,6 +52,7 @@ class WithSettings(click.Command):
 
     @cached_property
     def _declared(self) -> list[click.Parameter]:
+        """As they were before the first parse, which adds the settings' flags to them."""
         return self.params
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -23,8 +23,6 @@ from gnnlab.settings import in_group
 if TYPE_CHECKING:
     import pandas as pd
 
-_NOT_LISTS = ("graph", *in_group("file"))
-
 
 @click.command(cls=WithSettings)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The CSV to write.")
@@ -43,13 +41,13 @@ def sweep(
     from gnnlab.inspection.export import csv_text
     from gnnlab.jobs.scheduler import Scheduler
 
-    lists = flags.keys() - _NOT_LISTS
+    typed = flags.pop("graph") or ["cora"]
+    lists = flags.keys() - in_group("file")
     values = {n: _listed(v) if n in lists else v for n, v in given(flags, lists).items()}
-    typed = flags["graph"] or ["cora"]
     graphs = [one for text in typed for one in ([text] if Path(text).exists() else _listed(text))]
     if out is not None:
         _check_out(out, graphs)
-    planned = crossed(graphs, {name: one for name, one in values.items() if name != "graph"})
+    planned = crossed(graphs, values)
     total, results = len(planned), _Results(out)
 
     with (

@@ -10,6 +10,7 @@ from gnnlab.errors import InputError
 from gnnlab.graphs.catalogue import CATALOGUE, named_graph
 from gnnlab.graphs.gaps import with_gaps_filled
 from gnnlab.graphs.graph import UNLABELLED, Array, Graph, Matrix, Split, per_graph, simple_edges
+from gnnlab.graphs.splits import labelled_parts
 from gnnlab.graphs.tensors import to_array, to_matrix
 from gnnlab.settings import Settings
 
@@ -85,12 +86,13 @@ def _split(given: Any, labels: Array) -> Split:
             raise InputError(
                 f"its split must hold masks, or positions from 0 to {len(labels) - 1}."
             )
-        part = part.astype(np.int64, copy=False)
-        parts.append(part if (known := labels[part] != UNLABELLED).all() else part[known])
-    if len(np.unique(nodes := np.concatenate(parts))) < len(nodes):
-        raise InputError("its training, validation and test nodes overlap.")
-    is_same = isinstance(given, Split) and all(a is b for a, b in zip(parts, given, strict=True))
-    return given if is_same else Split(*parts)
+        parts.append(part.astype(np.int64, copy=False))
+    split = labelled_parts(parts, labels)
+    is_same = isinstance(given, Split) and all(
+        part is old and len(new) == len(old)
+        for old, part, new in zip(given, parts, split, strict=True)
+    )
+    return given if is_same else split
 
 
 def _names(given: Any, size: int) -> Array:

@@ -55,6 +55,14 @@ def _evened(nodes: Array, classes: Array) -> Array:
     return nodes[kept[np.argsort(places[kept], kind="stable")]]
 
 
+def labelled_parts(parts: Sequence[Array], labels: Array) -> Split:
+    """A user's split without its unlabelled nodes. Raises InputError if its parts overlap."""
+    split = Split(*(part[labels[part] != UNLABELLED] for part in parts))
+    if len(np.unique(nodes := np.concatenate(split))) < len(nodes):
+        raise InputError("its training, validation and test nodes overlap.")
+    return split
+
+
 def completed(labels: Array, parts: Sequence[Array]) -> tuple[Split, list[str]]:
     """A user's split with its empty parts drawn, and a note on each. No test node is trained on.
 

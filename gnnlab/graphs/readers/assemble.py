@@ -33,7 +33,7 @@ from gnnlab.graphs.readers.columns import (
 from gnnlab.graphs.readers.numbers import MISSING, as_whole, is_value, to_numbers, to_vectors
 from gnnlab.graphs.readers.parsed import Parsed
 from gnnlab.graphs.readers.source import MAX_CLASSES, MAX_EDGES, check_limit, check_size
-from gnnlab.graphs.splits import completed, draw_split
+from gnnlab.graphs.splits import completed, draw_split, labelled_parts
 from gnnlab.settings import Settings
 
 SMALL_CLASS = 3
@@ -185,11 +185,8 @@ def _split(splits: list[Split], labels: Array, which: int, notes: list[str]) -> 
     if which >= max(len(splits), 1) and (labels != UNLABELLED).any():
         raise InputError(f"it has no split {which}; the last is {max(len(splits), 1) - 1}.")
     if splits:
-        split = Split(*(part[labels[part] != UNLABELLED] for part in splits[which]))
-        nodes = np.concatenate(split)
-        if len(np.unique(nodes)) < len(nodes):
-            raise InputError("its training, validation and test nodes overlap.")
-        if len(nodes):
+        split = labelled_parts(splits[which], labels)
+        if any(map(len, split)):
             split, drawn = completed(labels, split)
             notes += [
                 "Using its own split" + f" {which} of {len(splits)}" * (len(splits) > 1) + ".",
