@@ -53,7 +53,7 @@ def largest_change(rows: pd.DataFrame, x: str, measure: str) -> str:
     if said(there[moved]) != said(last := own["mean"].iloc[-1]):
         text += f", and ends at {said(last)}"
     highest = f"{_quoted(there.idxmax())}, with {said(there.max())}"
-    best = f" The highest line at {in_words(x, late)} is {highest}."
+    best = f" Compare {highest} at {in_words(x, late)}."  # others may tie with it
     return f"{text}.{doubt}" + (best if said(there.max()) != said(there[moved]) else "")
 
 
